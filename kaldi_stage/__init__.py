@@ -1,0 +1,1 @@
+"""Samples in, speaker turns out. `diarizer.py` shows the whole way."""

@@ -1,0 +1,1 @@
+"""Words and speaker labels in, better labels out."""
