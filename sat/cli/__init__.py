@@ -1,0 +1,79 @@
+"""The `sat` command. Modules here import heavy libraries inside their commands, not at the top."""
+
+import io
+import os
+import signal
+import sys
+from contextlib import suppress
+from typing import Annotated, NoReturn
+
+import typer
+
+from sat.errors import SatError
+
+# Exit codes. A command line that can't be parsed gives 2.
+FAILED = 1
+PARTLY_FAILED = 3
+INTERRUPTED = 130
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+train = typer.Typer(no_args_is_help=True, help="Train a part of the system on your own data.")
+app.add_typer(train, name="train")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"sat {version('sat-transcribe')}")
+        raise typer.Exit
+
+
+@app.callback(
+    epilog="Exit codes: 0 done, 1 failed, 2 wrong usage, 3 some files failed, 130 interrupted."
+)
+def _root(
+    context: typer.Context,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Transcripts that say who said each word."""
+    from sat.cli.console import Terminal
+    from sat.progress import watching
+
+    terminal = Terminal()
+    context.call_on_close(terminal.close)
+    context.with_resource(watching(terminal))
+
+
+def main() -> None:
+    # Our own workers fill the cores. OpenBLAS would start, and spin, a thread for each as well.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # What we print is UTF-8, like what we write.
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="sat")
+    except SatError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except SystemExit as end:
+        if end.code == INTERRUPTED:
+            _leave(INTERRUPTED)
+        raise
+
+
+def _fail(message: str) -> NoReturn:
+    from sat.cli.console import say
+
+    say(f"sat: {message}", "red")
+    _leave(FAILED)
+
+
+def _leave(code: int) -> NoReturn:
+    """Exit now. Python would first wait for each worker to come back from its model."""
+    with suppress(OSError):
+        sys.stdout.flush()
+    os._exit(code)

@@ -1,0 +1,1 @@
+"""Running the pipeline: threads, working state, folders of recordings and clusters."""
