@@ -1,0 +1,147 @@
+"""Open whatever the user calls a recording: a file, a stream, an array or a set of tracks."""
+
+import errno
+import hashlib
+import os
+import stat
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kaldi_stage.types import RATE, Samples
+from sat import progress
+from sat.audio import arrays
+from sat.audio.limits import check_limits
+from sat.audio.media import decode
+from sat.audio.mixing import at_usual_level, mix
+from sat.audio.tape import Tape, scratch_file
+from sat.audio.timeline import Recorder
+from sat.errors import SatError
+from sat.transcript import Source
+
+File = str | os.PathLike[str] | IO[bytes]
+Audio = File | NDArray[Any] | Sequence[File]
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+CENTRE_WEIGHT = 2.0  # Surround sound has its dialogue in the centre, and music all round.
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """Audio at 16 kHz on the player's timeline. Its samples are on disk until it is closed."""
+
+    samples: Samples  # the channels mixed
+    channels: tuple[Samples, ...]
+    source: Source
+    tapes: tuple[Tape, ...]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        for tape in self.tapes:
+            tape.close()
+
+
+def open_recording(audio: Audio, *, track: int | None = None, sample_rate: int = RATE) -> Recording:
+    """Decode a path, "-" for standard input, a binary file, or an array at `sample_rate`.
+
+    A list of files is the tracks of one recording, a channel each. `track` counts from 1.
+    """
+    if hasattr(audio, "__array__"):
+        with _disk_errors(arrays.NAME):
+            return _assemble(*arrays.record_array(np.asarray(audio), sample_rate))
+    files = audio if isinstance(audio, list | tuple) else [audio]
+    if not files or not all(isinstance(f, str | os.PathLike) or hasattr(f, "read") for f in files):
+        raise SatError("audio must be a path, a binary file, a NumPy array or a list of paths")
+    check_limits(_name(files[0]), channels=len(files))
+    tracks = [_open_file(file, track) for file in files]
+    return tracks[0] if len(tracks) == 1 else _join_tracks(tracks)
+
+
+def _open_file(file: File, track: int | None) -> Recording:
+    name = _name(file)
+    with _disk_errors(name), _seekable(file, name) as stream:
+        size = stream.seek(0, os.SEEK_END)
+        if not size:
+            raise SatError(f"{name}: is empty")
+        check_limits(name, size=size)
+        recorder, notices = decode(stream, name, track)
+        for notice in notices:
+            progress.notice(f"{Path(name).name}: {notice}")
+        stream.seek(0)
+        digest = hashlib.file_digest(stream, "sha256")  # type: ignore[arg-type]
+        return _assemble(recorder, digest.hexdigest())
+
+
+def _name(file: File) -> str:
+    if isinstance(file, str | os.PathLike):
+        return "stdin" if file == "-" or file == Path("-") else os.fspath(file)
+    name = getattr(file, "name", None)
+    return name if isinstance(name, str) else "stream"
+
+
+@contextmanager
+def _seekable(file: File, name: str) -> Iterator[IO[bytes]]:
+    """A regular file itself, or a copy of a stream: MP4 keeps its index at the end."""
+    with ExitStack() as stack:
+        if not isinstance(file, str | os.PathLike):
+            stream = file
+        elif os.fspath(file) == "-":
+            if sys.stdin is None or sys.stdin.isatty():
+                raise SatError(f"{name}: nothing is piped in")
+            stream = sys.stdin.buffer
+        else:
+            stream = stack.enter_context(_open_path(file))
+            if stat.S_ISREG(os.fstat(stream.fileno()).st_mode):
+                yield stream
+                return
+        copy = stack.enter_context(scratch_file())
+        while block := stream.read(1 << 20):
+            copy.write(block)
+            check_limits(name, size=copy.tell())
+        yield copy
+
+
+def _open_path(path: str | os.PathLike[str]) -> IO[bytes]:
+    try:
+        return Path(path).open("rb")
+    except OSError as error:
+        cause = "is an address; download it first" if "://" in str(path) else error.strerror
+        raise SatError(f"{path}: {cause}") from error
+
+
+@contextmanager
+def _disk_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        hint = "; TMPDIR sets where audio is decoded to" if error.errno in NO_ROOM else ""
+        raise SatError(f"{name}: {error.strerror or error}{hint}") from error
+
+
+def _assemble(recorder: Recorder, sha256: str) -> Recording:
+    assert recorder.layout is not None
+    tapes = tuple(recorder.tapes)
+    centres = [channel.name == "FC" for channel in recorder.layout.channels]
+    samples = at_usual_level(mix(tapes, np.where(centres, CENTRE_WEIGHT, 1.0)))
+    source = Source(Path(recorder.name).name, sha256, len(samples) / RATE)
+    return Recording(samples, tapes, source, tapes)
+
+
+def _join_tracks(tracks: Sequence[Recording]) -> Recording:
+    channels = tuple(track.samples for track in tracks)
+    samples = at_usual_level(mix(channels))
+    sha256 = hashlib.sha256("".join(track.source.sha256 for track in tracks).encode()).hexdigest()
+    return Recording(
+        samples,
+        channels,
+        Source(tracks[0].source.name, sha256, len(samples) / RATE),
+        tuple(tape for track in tracks for tape in track.tapes),
+    )
