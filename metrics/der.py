@@ -1,0 +1,70 @@
+"""Diarization error rate, as NIST's md-eval computes it."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
+from scipy.sparse import csr_array
+
+from metrics.alignment import number
+from metrics.counts import TurnErrors
+
+Turns = Sequence[tuple[float, float, Hashable]]  # start, end, speaker
+Regions = Sequence[tuple[float, float]]
+_Times = NDArray[np.float64]
+
+
+def der(
+    ref: Turns,
+    hyp: Turns,
+    uem: Regions | None = None,
+    collar: float = 0.0,
+    skip_overlap: bool = False,
+) -> TurnErrors:
+    """Score the regions of `uem`, or else from the reference's first start to its last end.
+
+    `collar` seconds are left out on each side of every reference start and end. Speakers are
+    mapped before collars and overlap are removed. A speaker who overlaps themself counts once,
+    although `skip_overlap` skips that stretch too.
+    """
+    ref_spans, hyp_spans = _spans(ref), _spans(hyp)
+    extent = [(ref_spans.min(), ref_spans.max())] if len(ref) else []
+    regions = _spans(extent if uem is None else uem)
+    collars = ref_spans.reshape(-1, 1) + np.array([-collar, collar])
+    # Nothing changes between two neighbouring edges, so each such slice is scored as a whole.
+    edges = np.unique(np.concatenate([ref_spans, hyp_spans, regions, collars]))
+    seconds = np.diff(edges) * (_depth(regions, edges) > 0)  # [slices]
+
+    ref_on, hyp_on = _activity(ref, ref_spans, edges), _activity(hyp, hyp_spans, edges)
+    together = (ref_on.multiply(seconds) @ hyp_on.T).toarray()  # [ref speakers, hyp speakers]
+    ref_rows, hyp_rows = linear_sum_assignment(together, maximize=True)
+    right = ref_on[ref_rows].multiply(hyp_on[hyp_rows]).sum(axis=0)  # [slices]
+    speaking, found = ref_on.sum(axis=0), hyp_on.sum(axis=0)
+
+    seconds *= _depth(collars, edges) == 0
+    if skip_overlap:
+        seconds *= _depth(ref_spans, edges) < 2
+    both = np.minimum(speaking, found)
+    parts = speaking, speaking - both, found - both, both - right
+    return TurnErrors(*(float((seconds * part).sum()) for part in parts))
+
+
+def _spans(turns: Turns | Regions) -> _Times:
+    return np.array([(turn[0], turn[1]) for turn in turns], dtype=np.float64).reshape(-1, 2)
+
+
+def _depth(spans: _Times, edges: _Times) -> NDArray[np.intp]:
+    """How many spans cover each slice."""
+    opened, closed = (np.bincount(at, minlength=len(edges)) for at in edges.searchsorted(spans.T))
+    return np.cumsum(opened - closed)[:-1]
+
+
+def _activity(turns: Turns, spans: _Times, edges: _Times) -> csr_array:
+    """[speakers, slices]: whether each speaks. Sparse, since speakers may number thousands."""
+    speakers = np.array(number([turn[2] for turn in turns])[0], dtype=np.intp)
+    first, last = edges.searchsorted(spans.T)
+    lengths = last - first
+    slices = np.arange(lengths.sum()) + np.repeat(last - np.cumsum(lengths), lengths)
+    shape = speakers.max(initial=0) + 1, max(0, len(edges) - 1)
+    return csr_array((np.ones(len(slices), bool), (np.repeat(speakers, lengths), slices)), shape)
