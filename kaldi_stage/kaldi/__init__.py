@@ -1,0 +1,1 @@
+"""What it takes to share files, features and networks with Kaldi, without Kaldi."""
