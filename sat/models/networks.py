@@ -1,0 +1,90 @@
+"""Which segmentation and speaker networks a job uses, and where their files are."""
+
+import hashlib
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from huggingface_hub import constants
+from kaldi_stage.embedding import BUILTIN
+
+from sat import progress
+from sat.errors import SatError
+from sat.models import hub, store
+
+REFUSAL_MEMORY = 24 * 3600.0  # seconds for which `auto` takes the hub's no without asking again
+
+
+@dataclass(frozen=True)
+class Pinned:
+    """One exact file on the hub."""
+
+    repo: str
+    filename: str
+    revision: str
+    sha256: str
+
+    def cached(self) -> Path | None:
+        return hub.cached(self.repo, self.filename, self.revision)
+
+    def fetch(self) -> Path:
+        return hub.fetch(self.repo, self.filename, revision=self.revision, sha256=self.sha256)
+
+
+@dataclass(frozen=True)
+class Network:
+    name: str
+    path: Path
+
+
+SEGMENTATION = Pinned(
+    "onnx-community/pyannote-segmentation-3.0",
+    "onnx/model.onnx",
+    "733a93b6473d019a773298e08cefa686894b1854",
+    "057ee564753071c0b09b5b611648b50ac188d50846bff5f01e9f7bbf1591ea25",
+)
+CAMPPLUS = Pinned(
+    "csukuangfj/speaker-embedding-models",
+    "3dspeaker_speech_campplus_sv_zh_en_16k-common_advanced.onnx",
+    "0743f301363dec56491a490f6d6cbc9d67f9a3bf",
+    "aa3cfc16963a10586a9393f5035d6d6b57e98d358b347f80c2a30bf4f00ceba2",
+)
+
+
+def segmenter_path(choice: str | Path | None = None) -> Path:
+    if choice is None:
+        return SEGMENTATION.fetch()
+    if not Path(choice).is_file():
+        raise SatError(f"{choice}: no such file; the segmenter is an ONNX file")
+    return Path(choice)
+
+
+def choose_embedder(choice: str | Path = "auto") -> Network:
+    """The speaker network. One that the user names is never swapped for another."""
+    if choice == "auto":
+        return _campplus_unless_refused()
+    if choice == "campplus":
+        return Network("campplus", CAMPPLUS.fetch())
+    if choice == "builtin":
+        return Network("builtin", BUILTIN)
+    if not Path(choice).is_file():
+        raise SatError(f"{choice}: no such file; the embedder is auto, campplus, builtin or a file")
+    return Network(Path(choice).name, Path(choice))
+
+
+def _campplus_unless_refused() -> Network:
+    """A refusal is remembered for a day, so that runs with cached models stay off the network."""
+    mark = store.root() / "refusals" / hashlib.sha256(constants.ENDPOINT.encode()).hexdigest()[:16]
+    refused_lately = mark.exists() and time.time() - mark.stat().st_mtime < REFUSAL_MEMORY
+    if CAMPPLUS.cached() or not refused_lately:
+        try:
+            return choose_embedder("campplus")
+        except hub.Refused as refusal:
+            if refusal.status not in (403, 404):
+                raise
+        with suppress(OSError):  # With a read-only store, every job asks.
+            mark.parent.mkdir(parents=True, exist_ok=True)
+            mark.touch()
+    progress.notice("The hub refuses campplus, so the less accurate builtin network is used.")
+    return choose_embedder("builtin")
