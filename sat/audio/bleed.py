@@ -14,6 +14,7 @@ from scipy.ndimage import maximum_filter1d, uniform_filter1d
 from kaldi_stage.types import Floats
 from sat.audio.mixing import loud_power
 
+SILENT = 1e-6  # A channel's power, over the loudest one's, below which it is unused.
 FLOOR = -70.0  # dB
 LOUD = -15.0  # dB: the vowels of a channel's own speaker
 LAGS = range(-10, 26)  # frames: tracks a little out of step, up to a telephone's echo
@@ -32,41 +33,66 @@ Mask = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class Separation:
-    keep: Mask  # [channels, frames]: False where a channel has only the others' sound
-    used: Mask  # [channels]: whether it has any sound of its own
-    clear: bool  # whether the channels are separate beyond doubt
+    # For each channel with a sound of its own: False in the frames that hold only bleed.
+    keep: dict[int, Mask]
+    clear: bool  # whether those channels are separate beyond doubt
 
 
 def separate(power: Floats) -> Separation:
-    """From the power of two or more channels that aren't silent, as [channels, frames]."""
-    references = np.array([loud_power(row) for row in power], np.float32)
-    levels = 10 * np.log10(np.maximum(power / references[:, None], 10 ** (FLOOR / 10)))
-    bleed = np.full_like(levels, -np.inf)  # what each channel would hold if its speaker were quiet
-    leaks = np.full((len(levels), len(levels)), -np.inf)
-    for source, target in permutations(range(len(levels)), 2):
-        if found := _leak(levels[source], levels[target]):
-            lag, leaks[source, target] = found
-            heard = _with_echo(_delay(levels[source], lag)) + leaks[source, target]
-            bleed[target] = np.maximum(bleed[target], heard)
-    noise = np.percentile(levels, 10, axis=1, keepdims=True)
-    own = levels > np.maximum(bleed, noise) + MARGIN
-    own |= (levels == levels.max(axis=0)) & (levels > LOUD / 2)  # No loud sound is left to nobody.
-    share = 0.0
-    for near, far in combinations(np.argsort(-references, kind="stable"), 2):
-        doubled = _doubled(levels[near], levels[far], own[near] & own[far])
+    """From each channel's power, as [channels, frames]."""
+    levels = _distinct_channels(power)
+    leaks = {(a, b): _leak(levels[a], levels[b]) for a, b in permutations(levels, 2)}
+    bleed = {channel: np.full(power.shape[1], -np.inf, np.float32) for channel in levels}
+    for (source, target), leak in leaks.items():
+        bleed[target] = np.maximum(bleed[target], _bleed(levels[source], *leak))
+    top = np.max([np.full(power.shape[1], FLOOR, np.float32), *levels.values()], axis=0)
+    noise = {channel: np.percentile(level, 10) for channel, level in levels.items()}
+    own = {
+        channel: (level > np.maximum(bleed[channel], noise[channel]) + MARGIN)
+        | ((level == top) & (level > LOUD))  # No loud sound is left to nobody.
+        for channel, level in levels.items()
+    }
+    clear = True
+    for near, far in combinations(levels, 2):
+        doubled = _doubled(levels[near], levels[far])
+        share = (doubled & own[near] & own[far]).sum() / (top > LOUD).sum()
+        doubled &= own[near]
         own[far] &= ~doubled
-        bleed[far, doubled] = 0
-        share = max(share, doubled.mean() / (levels[[near, far]].max(axis=0) > LOUD).mean())
-    own &= uniform_filter1d(own.astype(np.float32), 9, axis=1) > 0.4  # A click is not a word.
-    muted = maximum_filter1d(bleed > noise, 2 * GUARD + 1, axis=1)
-    keep = maximum_filter1d(own, 2 * GUARD + 1, axis=1) | ~muted
-    pairs = (leaks + leaks.T) / 2  # A quiet speaker's channel looks leakier, and the other less so.
-    clear = share <= CLEAR_SHARE and pairs.max() <= CLEAR_BLEED and leaks.max() <= CLEAR_BLEED / 2
-    return Separation(keep, own.any(axis=1), bool(clear))
+        bleed[far][doubled] = 0
+        # A quiet speaker's channel looks leakier than it is, and the other one less so.
+        gains = leaks[near, far][1], leaks[far, near][1]
+        clear &= share <= CLEAR_SHARE and sum(gains) <= 2 * CLEAR_BLEED
+        clear &= max(gains) <= CLEAR_BLEED / 2
+    keep = {c: _widen(_lasting(own[c])) | ~_widen(bleed[c] > noise[c]) for c in sorted(levels)}
+    return Separation(keep, bool(clear))
 
 
-def _leak(source: Floats, target: Floats) -> tuple[int, float] | None:
-    """The lag in frames and the gain in dB at which `source` is heard in `target`, if it is."""
+def _distinct_channels(power: Floats) -> dict[int, Floats]:
+    """Levels by channel, the loudest first, without those that are silent or only copy another."""
+    references = np.array([loud_power(row) for row in power], np.float32)
+    levels: dict[int, Floats] = {}
+    for channel in np.argsort(-references, kind="stable"):
+        if references[channel] > SILENT * references.max():
+            level = 10 * np.log10(
+                np.maximum(power[channel] / references[channel], 10 ** (FLOOR / 10))
+            )
+            heard = [_bleed(other, *_leak(other, level)) + MARGIN for other in levels.values()]
+            if not levels or _lasting((level > 2 * LOUD) & (level > np.max(heard, axis=0))).any():
+                levels[int(channel)] = level
+    return levels
+
+
+def _lasting(mask: Mask) -> Mask:
+    """Without the frames that stand alone: a click is not a word."""
+    return np.asarray(mask & (uniform_filter1d(mask.astype(np.float32), 9) > 0.4))
+
+
+def _widen(mask: Mask) -> Mask:
+    return np.asarray(maximum_filter1d(mask, 2 * GUARD + 1))
+
+
+def _leak(source: Floats, target: Floats) -> tuple[int, float]:
+    """The lag in frames and the gain in dB at which `source` is heard in `target`; -inf if not."""
     frames = np.flatnonzero(source > LOUD)
     frames = frames[(frames >= 2 - LAGS.start) & (frames < len(source) - LAGS.stop)]
     if len(frames) < WINDOW // 2:  # Too little to tell: take them for the same sound.
@@ -75,7 +101,7 @@ def _leak(source: Floats, target: Floats) -> tuple[int, float] | None:
     rises = _unit(source[frames] - source[frames - 2])
     fits = [rises @ _unit(target[frames + lag] - target[frames + lag - 2]) for lag in LAGS]
     if max(fits) < max(MIN_CORRELATION, min(4 / np.sqrt(len(frames)), 0.5)):
-        return None
+        return 0, -np.inf
     lag = LAGS[int(np.argmax(fits))]
     gains = target[frames + lag] - source[frames]
     ahead = gains[gains < STEADY]  # Elsewhere the target's own speaker is talking.
@@ -89,26 +115,26 @@ def _unit(values: Floats) -> Floats:
 
 
 def _delay(levels: Floats, lag: int) -> Floats:
-    padded = np.pad(levels, abs(lag), constant_values=FLOOR)
+    padded = np.pad(levels, abs(lag), mode="edge")
     return padded[abs(lag) - lag :][: len(levels)]
 
 
-def _with_echo(levels: Floats) -> Floats:
-    held = maximum_filter1d(levels, 3)
-    heard = held
-    for lag in range(1, TAIL):
-        heard = np.maximum(heard, _delay(held, lag) - DECAY * lag)
+def _bleed(source: Floats, lag: int, gain: float) -> Floats:
+    """The level at which `source` is expected in another channel, the room's echo included."""
+    heard = held = maximum_filter1d(_delay(source, lag), 3) + gain
+    for age in range(1, TAIL):
+        heard = np.maximum(heard, _delay(held, age) - DECAY * age)
     return heard
 
 
-def _doubled(first: Floats, second: Floats, claimed: Mask) -> Mask:
-    """The frames that both channels claim though they hold one sound, as of a voice in the middle.
+def _doubled(first: Floats, second: Floats) -> Mask:
+    """The frames in which two channels hold one sound, such as a voice placed between them.
 
     Two voices at once rise and fall apart; one voice keeps the same difference in level.
     """
-    weight = (claimed & (np.maximum(first, second) > 2 * LOUD)).astype(np.float32)
+    weight = (np.minimum(first, second) > 2 * LOUD).astype(np.float32)
     count = uniform_filter1d(weight, WINDOW) + 1e-6
     mean = uniform_filter1d(weight * (first - second), WINDOW) / count
     spread = uniform_filter1d(weight * (first - second) ** 2, WINDOW) / count - mean**2
     steady = (spread < STEADY**2) & (count > 0.4)
-    return np.asarray(maximum_filter1d(steady, WINDOW) & claimed)
+    return np.asarray(maximum_filter1d(steady, WINDOW) & (weight > 0))

@@ -12,14 +12,12 @@ import numpy as np
 from kaldi_stage.types import ANY_COUNT, Diarization, Samples, SpeakerCount
 from sat import progress
 from sat.audio.bleed import separate
-from sat.audio.mixing import FRAME, Blend, frame_power, level_gain, loud_power
+from sat.audio.mixing import FRAME, Blend, frame_power, level_gain
 from sat.audio.recording import Recording
 from sat.transcript import Word
 
 Mode = Literal["auto", "mix", "split"]
 Assign = Callable[[SpeakerCount], Diarization]
-
-SILENT = 1e-6  # A channel's power, over the loudest one's, below which it is unused.
 
 
 def choose_sides(
@@ -43,18 +41,13 @@ def choose_sides(
 def _separate_sides(recording: Recording, only_if_clear: bool) -> tuple[Samples, ...]:
     length = len(recording.samples)
     power = np.array([frame_power(channel, length) for channel in recording.channels])
-    loudness = np.array([loud_power(row) for row in power])
-    live = np.flatnonzero(loudness > SILENT * loudness.max())
-    if len(live) < 2:
-        return ()
-    found = separate(power[live])
+    found = separate(power)
     if only_if_clear and not found.clear:
         return ()
-    gains = [np.float32(level_gain(power[index])) for index in live]
+    gains = np.array([level_gain(row) for row in power], np.float32)
     return tuple(
-        Blend([recording.channels[index]], keep[:, None] * gain, FRAME, length)
-        for index, keep, gain, used in zip(live, found.keep, gains, found.used, strict=True)
-        if used
+        Blend([recording.channels[channel]], keep[:, None] * gains[channel], FRAME, length)
+        for channel, keep in found.keep.items()
     )
 
 

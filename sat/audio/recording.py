@@ -54,7 +54,7 @@ def open_recording(audio: Audio, *, track: int | None = None, sample_rate: int =
 
     A list of files is the tracks of one recording, a channel each. `track` counts from 1.
     """
-    if hasattr(audio, "__array__"):
+    if hasattr(audio, "__array__") and not isinstance(audio, str):
         with _disk_errors(arrays.NAME):
             return _assemble(*arrays.record_array(np.asarray(audio), sample_rate))
     files = audio if isinstance(audio, list | tuple) else [audio]
