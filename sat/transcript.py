@@ -1,8 +1,17 @@
 """What a run produces. Times are seconds on the player's timeline."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sat.errors import SatError
+
+if TYPE_CHECKING:
+    from kaldi_stage.types import Samples
+    from sat.files import StrPath
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +43,7 @@ class Source:
     name: str
     sha256: str
     duration: float
+    path: Path | None = field(default=None, compare=False)  # Where it is now. Never stored.
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +65,7 @@ class Transcript:
     language: str | None = None
     source: Source | None = None
     run: Run = field(default_factory=Run)
+    id: str | None = None  # The recording's id in RTTM and the like, if not the source's stem.
 
     @property
     def speakers(self) -> tuple[str, ...]:
@@ -66,3 +77,125 @@ class Transcript:
     @property
     def text(self) -> str:
         return "".join(word.text for word in self.words).strip()
+
+    @property
+    def duration(self) -> float:
+        """The recording's length, as far as the transcript knows it."""
+        spans: list[Turn | Word] = [*self.turns, *self.words]
+        return max([self.source.duration if self.source else 0.0, *(span.end for span in spans)])
+
+    @property
+    def talk_time(self) -> dict[str, float]:
+        """Each speaker's seconds of speech, in order of first appearance."""
+        seconds = dict.fromkeys(self.speakers, 0.0)
+        for turn in merge_turns(self.turns):
+            seconds[turn.speaker] += turn.end - turn.start
+        return seconds
+
+    @property
+    def paragraphs(self) -> tuple[Paragraph, ...]:
+        """The words as a reader meets them: by speaker, with long speeches cut at sentences."""
+        from sat.formats.passages import paragraphs
+
+        return tuple(paragraphs(self.words))
+
+    def rename(self, names: Mapping[str, str]) -> Transcript:
+        """A copy with speakers renamed all at once. Those who end with one name are merged."""
+        speakers = self.speakers
+        for old, new in names.items():
+            if old not in speakers:
+                known = ", ".join(speakers) or "none"
+                raise SatError(f"there is no speaker {old!r}; the speakers are: {known}")
+            if not new.strip():
+                raise SatError(f"the new name of speaker {old!r} is empty")
+
+        def named(speaker: str | None) -> str | None:
+            return speaker and names.get(speaker, speaker)
+
+        words = tuple(
+            replace(
+                word, speaker=named(word.speaker), acoustic_speaker=named(word.acoustic_speaker)
+            )
+            for word in self.words
+        )
+        turns = tuple(replace(t, speaker=names.get(t.speaker, t.speaker)) for t in self.turns)
+        merged = len({named(speaker) for speaker in speakers}) < len(speakers)
+        return replace(self, words=words, turns=merge_turns(turns) if merged else turns)
+
+    def rounded(self) -> Transcript:
+        """A copy as precise as the JSON file: milliseconds, and confidences to three places."""
+        words = tuple(
+            Word(
+                word.text,
+                _round(word.start),
+                _round(word.end),
+                word.speaker,
+                None if word.confidence is None else _round(word.confidence),
+                None if word.speaker_confidence is None else _round(word.speaker_confidence),
+                word.acoustic_speaker,
+            )
+            for word in self.words
+        )
+        turns = tuple(Turn(_round(t.start), _round(t.end), t.speaker) for t in self.turns)
+        source = self.source and replace(self.source, duration=_round(self.source.duration))
+        run = replace(self.run, seconds={k: _round(v) for k, v in self.run.seconds.items()})
+        return replace(self, words=words, turns=turns, source=source, run=run)
+
+    def render(self, format: str, audio: StrPath | Samples | None = None) -> bytes:
+        """The content of a file in `format`. Text is UTF-8.
+
+        `audio` gives the `html` page its sound: a file, or mono samples at 16 kHz.
+        """
+        from sat.formats import render
+
+        return render(self, format, audio)
+
+    def write(
+        self, path: StrPath, format: str | None = None, audio: StrPath | Samples | None = None
+    ) -> Path:
+        """Write one file atomically, in `format` or else in the format that its suffix names."""
+        from sat.formats import write
+
+        return write(self, Path(path), format, audio)
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    """What one speaker says at a stretch."""
+
+    words: tuple[Word, ...]
+
+    @property
+    def speaker(self) -> str | None:
+        return self.words[0].speaker
+
+    @property
+    def start(self) -> float:
+        return min(word.start for word in self.words)
+
+    @property
+    def end(self) -> float:
+        return max(word.end for word in self.words)
+
+    @property
+    def text(self) -> str:
+        """The running text, on one line."""
+        return " ".join("".join(word.text for word in self.words).split())
+
+
+def merge_turns(turns: Iterable[Turn]) -> tuple[Turn, ...]:
+    """Sort turns by start, and join those of one speaker that touch or overlap."""
+    merged: list[Turn] = []
+    latest: dict[str, int] = {}
+    for turn in sorted(turns, key=lambda turn: (turn.start, turn.end)):
+        index = latest.get(turn.speaker)
+        if index is not None and turn.start <= merged[index].end:
+            merged[index] = replace(merged[index], end=max(merged[index].end, turn.end))
+        else:
+            latest[turn.speaker] = len(merged)
+            merged.append(turn)
+    return tuple(merged)
+
+
+def _round(value: float) -> float:
+    return round(float(value), 3)

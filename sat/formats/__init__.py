@@ -1,0 +1,106 @@
+"""The formats that a transcript can be written in. Each one's module loads on first use."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sat.errors import SatError
+from sat.files import StrPath, write_atomic
+from sat.transcript import Transcript
+
+if TYPE_CHECKING:
+    from kaldi_stage.types import Samples
+
+
+@dataclass(frozen=True)
+class Format:
+    suffix: str
+    module: str  # Under `sat`.
+    function: str  # Takes a Transcript, and returns text or bytes.
+    has_sound: bool = False  # The function also takes the audio.
+
+
+FORMATS = {
+    "json": Format(".json", "formats.native", "dumps"),
+    "srt": Format(".srt", "formats.subtitles", "srt"),
+    "vtt": Format(".vtt", "formats.subtitles", "vtt"),
+    "txt": Format(".txt", "formats.documents", "txt"),
+    "html": Format(".html", "review.assembly", "html", has_sound=True),
+    "docx": Format(".docx", "formats.documents", "docx"),
+    "csv": Format(".csv", "formats.documents", "csv"),
+    "textgrid": Format(".TextGrid", "formats.textgrid", "textgrid"),
+    "rttm": Format(".rttm", "formats.scorers", "rttm"),
+    "stm": Format(".stm", "formats.scorers", "stm"),
+    "seglst": Format(".seglst.json", "formats.scorers", "seglst"),
+    "tagged": Format(".tagged.txt", "formats.diarizationlm", "tagged"),
+    "diarizationlm": Format(".diarizationlm.json", "formats.diarizationlm", "utterances"),
+}
+
+
+def parse_formats(names: str | Iterable[str]) -> tuple[str, ...]:
+    """The formats in a list as people type it, such as `SRT, .json`."""
+    text = names if isinstance(names, str) else ",".join(names)
+    formats = tuple(dict.fromkeys(map(_known, re.findall(r"[^,;\s]+", text))))
+    if not formats:
+        raise SatError(f"no format is named; choose from {', '.join(FORMATS)}")
+    return formats
+
+
+def _known(name: str) -> str:
+    key = name.lower().removeprefix(".")
+    if key not in FORMATS:
+        raise SatError(f"unknown format {name!r}; choose from {', '.join(FORMATS)}")
+    return key
+
+
+def format_of(path: Path) -> str:
+    """The format whose suffix ends the file's name; the longest, where several do."""
+    name = path.name.lower()
+    matches = [key for key, format in FORMATS.items() if name.endswith(format.suffix.lower())]
+    if not matches:
+        raise SatError(f"{path}: the suffix names no format; choose from {', '.join(FORMATS)}")
+    return max(matches, key=lambda key: len(FORMATS[key].suffix))
+
+
+def render(transcript: Transcript, format: str, audio: StrPath | Samples | None = None) -> bytes:
+    """A file's content. It depends only on what the JSON holds, so an export can be recognised."""
+    entry = FORMATS[_known(format)]
+    function = getattr(import_module(f"sat.{entry.module}"), entry.function)
+    rounded = transcript.rounded()
+    content: str | bytes = function(rounded, audio) if entry.has_sound else function(rounded)
+    # File names that aren't UTF-8 arrive as lone surrogates, whose escapes are valid JSON.
+    return content.encode(errors="backslashreplace") if isinstance(content, str) else content
+
+
+def write(
+    transcript: Transcript,
+    path: Path,
+    format: str | None = None,
+    audio: StrPath | Samples | None = None,
+) -> Path:
+    format = _known(format) if format else format_of(path)
+    write_atomic(path, render(identified(transcript, path, format), format, audio))
+    return path
+
+
+def identified(transcript: Transcript, path: Path, format: str) -> Transcript:
+    """A transcript that doesn't know its recording goes by the name of the file written."""
+    if transcript.id or transcript.source or format in ("json", "html"):
+        return transcript
+    stem = path.name.removesuffix(FORMATS[format].suffix)
+    return replace(transcript, id=path.stem if stem == path.name else stem)
+
+
+def is_export(path: Path, transcript: Transcript, format: str) -> bool:
+    """Whether the file holds this transcript just as `write` left it."""
+    try:
+        content = path.read_bytes()
+    except OSError:
+        return False
+    audio = path if FORMATS[format].has_sound else None  # A page lends its own sound.
+    return content == render(identified(transcript, path, format), format, audio)
