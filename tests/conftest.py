@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -22,3 +23,21 @@ def shared():
 def example():
     """The synthetic two-speaker conversation; its reference files share its stem."""
     return ROOT / "examples" / "conversation.opus"
+
+
+@pytest.fixture(scope="session")
+def campplus():
+    """The test copy of CAM++."""
+    default = Path.home() / ".cache" / "sat-dev" / "campplus.onnx"
+    path = Path(os.environ.get("SAT_TEST_CAMPPLUS", default))
+    if not path.is_file():
+        pytest.skip("needs a copy of CAM++: run python tools/make_campplus.py")
+    return path
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_state(tmp_path_factory):
+    """Keep the tests out of the user's own working state."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SAT_STATE", str(tmp_path_factory.mktemp("state")))
+        yield

@@ -1,0 +1,48 @@
+"""An ONNX network with one input, run on one thread so that its results never vary."""
+
+import os
+from pathlib import Path
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read once, on import.
+
+import numpy as np
+import onnxruntime
+
+from kaldi_stage.types import Floats, ModelError
+
+
+class Network:
+    """Safe to call from many threads at once."""
+
+    def __init__(self, path: Path | str, device: str = "cpu") -> None:
+        self.path = Path(path)
+        if not self.path.is_file():
+            raise ModelError(f"{path}: no such file")
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 4  # Failures come back as exceptions.
+        options.enable_mem_pattern = False  # It would keep a plan for every length of input.
+        try:
+            self._session = onnxruntime.InferenceSession(self.path, options, _providers(device))
+        except Exception as error:  # onnxruntime's errors share no narrower base.
+            raise ModelError(f"{path}: not a usable ONNX model ({_gist(error)})") from error
+        self.input = self._session.get_inputs()[0]
+        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+
+    def __call__(self, batch: Floats) -> Floats:
+        try:
+            return self._session.run(None, {self.input.name: np.asarray(batch, np.float32)})[0]
+        except Exception as error:
+            cause = f"the network failed on input of shape {list(batch.shape)} ({_gist(error)})"
+            raise ModelError(f"{self.path}: {cause}") from error
+
+
+def _providers(device: str) -> list[str]:
+    """These networks are small: where onnxruntime has no GPU build, the CPU serves."""
+    gpu = "CUDAExecutionProvider"
+    use_gpu = device == "cuda" and gpu in onnxruntime.get_available_providers()
+    return [gpu, "CPUExecutionProvider"] if use_gpu else ["CPUExecutionProvider"]
+
+
+def _gist(error: Exception) -> str:
+    return " ".join(str(error).rsplit(" : ", 1)[-1].split())[:120]

@@ -1,0 +1,76 @@
+"""From the pieces' speakers back to frames, overlap included, and on to turns."""
+
+import numpy as np
+
+from kaldi_stage.links import sum_over_pieces
+from kaldi_stage.pieces import Pieces
+from kaldi_stage.segmentation import FRAME_SECONDS, PAIRS, Segmentation, runs
+from kaldi_stage.types import Floats, Ints
+
+NEAR = 1.0 / FRAME_SECONDS  # frames: how far a piece speaks for its local speaker
+AROUND = 10.0 / FRAME_SECONDS  # and how far it makes its speaker a likelier guess
+GUESS = 0.02
+TURN_PAUSE = 0.3  # seconds; a shorter one doesn't end a turn
+SHORTEST_TURN = 0.1
+
+
+def speaker_activity(segmentation: Segmentation, pieces: Pieces, chances: Floats) -> Floats:
+    """[frames, speakers], from each piece's `chances` [pieces, speakers].
+
+    A piece of one voice decides its own frames. Elsewhere, each local speaker of a window is
+    whoever spoke its nearby pieces, and two who overlap can't be the same person.
+    """
+    activity = np.zeros((segmentation.frames, chances.shape[1]), np.float32)
+    solo, solo_chances = pieces.frames[pieces.solo], chances[pieces.solo].astype(np.float32)
+    owner = np.full(segmentation.frames, -1, np.int32)
+    for index, (start, stop) in enumerate(pieces.frames):
+        owner[start:stop] = index
+    in_solo = np.append(pieces.solo, False)[owner]
+    hints = np.vstack((chances, np.ones(chances.shape[1]))).astype(np.float32)
+    for span, classes, share in segmentation.windows():
+        rest = np.flatnonzero(~in_solo[span])
+        frames = rest + span.start
+        local = _local_speakers(solo, solo_chances, span, classes, frames) * hints[owner[frames]]
+        local /= local.sum(axis=2, keepdims=True) + 1e-30
+        activity[frames] += _mix(local, classes[rest]) * share[rest, None]
+    activity[in_solo] = hints[owner[in_solo]] * (1 - segmentation.crowd[in_solo, :1])
+    return activity
+
+
+def _local_speakers(
+    solo: Ints, chances: Floats, span: slice, classes: Floats, frames: Ints
+) -> Floats:
+    """[3, frames, speakers]: who each of a window's local speakers may be, not normalised."""
+    inside, heard = sum_over_pieces(solo, span, classes[:, 1:4])
+    apart = np.maximum(solo[inside, 0] - frames[:, None], frames[:, None] - solo[inside, 1])
+    nearness = (1 + np.maximum(apart, 0) / NEAR).astype(np.float32) ** -2  # [frames, inside]
+    known = (nearness * heard.T[:, None]) @ chances[inside] * FRAME_SECONDS
+    distance = np.abs(solo.mean(axis=1) - (span.start + span.stop) / 2)
+    guess = (1 + distance / AROUND) ** -2 @ chances + 1e-9
+    return known + (GUESS * guess / guess.sum()).astype(np.float32)
+
+
+def _mix(local: Floats, classes: Floats) -> Floats:
+    """[frames, speakers]: the speakers' chances, summed over the powerset classes."""
+    activity = np.einsum("kfs,fk->fs", local, classes[:, 1:4])
+    for index, (a, b) in enumerate(PAIRS):
+        apart = local[a] * (1 - local[b]) + local[b] * (1 - local[a]) + 1e-6 * local[a]
+        pair = np.minimum(1, 2 * apart / (apart.sum(axis=1, keepdims=True) + 1e-30))
+        activity += pair * classes[:, 4 + index, None]
+    return activity
+
+
+def find_turns(activity: Floats, talkers: Ints) -> list[tuple[float, float, int]]:
+    """Give each frame to its likeliest speakers, as many as `talkers` says."""
+    first = activity.argmax(axis=1)
+    second = np.full(len(activity), -1)
+    crowded = np.flatnonzero(talkers > 1)
+    if activity.shape[1] > 1:
+        second[crowded] = np.argsort(-activity[crowded], axis=1, kind="stable")[:, 1]
+    turns = []
+    for speaker in range(activity.shape[1]):
+        speaks = ((first == speaker) & (talkers > 0)) | (second == speaker)
+        for start, end in (runs(speaks, TURN_PAUSE / FRAME_SECONDS) * FRAME_SECONDS).tolist():
+            if end - start >= SHORTEST_TURN:
+                turns.append((start, end, speaker))
+    return sorted(turns)
