@@ -8,9 +8,10 @@ from scipy import special
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
+from kaldi_stage.embedding import unit
 from kaldi_stage.plda import Plda
 from kaldi_stage.recipes.hmm import vbx_hmm
-from kaldi_stage.recipes.windows import extend_labels, spread_rows, unit
+from kaldi_stage.recipes.windows import extend_labels, spread_rows
 from kaldi_stage.types import Floats, Ints, SpeakerCount
 
 MOST_ROWS = 3000  # scored in pairs

@@ -1,12 +1,13 @@
-"""Spectral clustering that counts speakers by the normalised maximum eigengap (Park et al. 2019)."""
+"""Spectral clustering, with the count at the normalised maximum eigengap (Park et al. 2019)."""
 
 import numpy as np
 from scipy import linalg
 from scipy.cluster import hierarchy
 from scipy.sparse import csgraph
 
+from kaldi_stage.embedding import unit
 from kaldi_stage.plda import Plda
-from kaldi_stage.recipes.windows import extend_labels, spread_rows, unit
+from kaldi_stage.recipes.windows import extend_labels, spread_rows
 from kaldi_stage.types import Floats, Ints, SpeakerCount
 
 MOST_ROWS = 1000

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kaldi_stage.embedding import unit
 from kaldi_stage.types import Diarization, Floats, Ints
 
 WINDOW = 1.5  # seconds
@@ -63,10 +64,6 @@ def to_diarization(windows: Windows, labels: Ints) -> Diarization:
     weights = np.eye(len(firsts))[labels] * np.diff(windows.spans)
     voices = weights.T @ unit(windows.xvectors) / weights.sum(axis=0)[:, None]
     return Diarization(tuple(turns), activity, STEP, voices, seconds)
-
-
-def unit(x: Floats) -> Floats:
-    return x / np.maximum(np.linalg.norm(x, axis=-1, keepdims=True), 1e-12)
 
 
 def spread_rows(count: int, most: int) -> Ints:

@@ -1,0 +1,1 @@
+"""Fit a back-end to new recordings, and keep it as a bundle."""

@@ -1,0 +1,1 @@
+"""`sat train backend`: from a folder of labelled recordings to a bundle."""
