@@ -1,8 +1,8 @@
 """Any audio or video, as 16 kHz samples on the player's timeline."""
 
-from sat.audio.recording import Audio, Recording, open_recording
+from sat.audio.recording import Audio, Recording, open_recording, probe
 
-__all__ = ["MEDIA_SUFFIXES", "Audio", "Recording", "open_recording"]
+__all__ = ["MEDIA_SUFFIXES", "Audio", "Recording", "open_recording", "probe"]
 
 # What a walk through a folder picks up. A file that is named outright may have any suffix.
 _AUDIO = "aac ac3 aif aifc aiff amr ape au awb caf ds2 dss eac3 flac gsm m4a m4b mka mp2 mp3 mpga"

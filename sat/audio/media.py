@@ -2,23 +2,22 @@
 
 import os
 import struct
-from collections.abc import Iterator
 from datetime import timedelta
 from typing import IO
 
 import av
+from av.container import InputContainer
 
 from sat import progress
 from sat.audio.limits import check_limits
-from sat.audio.timeline import Recorder, Timed, place
+from sat.audio.packets import BARE_STREAMS, read_frames
+from sat.audio.timeline import Recorder, place
 from sat.errors import SatError
 
 # FFmpeg gets the bytes of one open file and no protocol at all, so a playlist or a reference
 # inside a file can reach neither the network nor another file.
 NO_PROTOCOLS = {"protocol_whitelist": "none"}
-BARE_STREAMS = {"mp3", "aac"}  # formats with no timestamps: FFmpeg counts the packets
-MAX_READ_ERRORS = 100  # in a row, before the rest of a file is given up
-NOTABLE_GAP = 0.5  # seconds
+NOTABLE_GAP = 0.03  # seconds; a shorter one only corrects a drifting clock
 
 
 def decode(file: IO[bytes], name: str, track: int | None) -> tuple[Recorder, list[str]]:
@@ -26,19 +25,16 @@ def decode(file: IO[bytes], name: str, track: int | None) -> tuple[Recorder, lis
     unfinished = _is_unfinished_wav(file)
     with _open(file, name, unfinished) as container:
         stream, notices = _choose_track(container, name, track)
-        total = container.duration / av.time_base if container.duration else None
-        # A bare stream's length is guessed from its first packets.
-        guessed = unfinished or container.format.name in BARE_STREAMS
-        check_limits(name, seconds=0 if guessed else total or 0)
+        promised = 0.0 if unfinished else _promised_seconds(container, stream)
+        check_limits(name, seconds=promised)
         recorder, damaged, shown = Recorder(name), list[float](), 0.0
-        with progress.task("decoding", total) as advance:
-            for time, frame in place(_frames(container, stream, damaged)):
+        with progress.task("decoding", _seconds(container)) as advance:
+            for time, frame in place(read_frames(container, stream, damaged)):
                 recorder.add(frame, time)
                 if recorder.seconds > shown:
                     advance(recorder.seconds - shown)
                     shown = recorder.seconds
         recorder.finish()
-        promised = 0 if guessed else float((stream.duration or 0) * (stream.time_base or 0))
     if not recorder.seconds:
         raise SatError(f"{name}: " + ("the audio is damaged" if damaged else "holds no audio"))
     if unfinished:
@@ -46,11 +42,29 @@ def decode(file: IO[bytes], name: str, track: int | None) -> tuple[Recorder, lis
     return recorder, notices + _describe_damage(recorder, damaged, promised)
 
 
-def _open(file: IO[bytes], name: str, unfinished: bool) -> av.container.InputContainer:
-    file.seek(0)
-    options = NO_PROTOCOLS | ({"ignore_length": "1"} if unfinished else {})
+def estimate_seconds(file: IO[bytes], name: str) -> float | None:
+    with _open(file, name, unfinished=False) as container:
+        _choose_track(container, name, None)
+        return _seconds(container)
+
+
+def _seconds(container: InputContainer) -> float | None:
+    return container.duration / av.time_base if (container.duration or 0) > 0 else None
+
+
+def _open(file: IO[bytes], name: str, unfinished: bool) -> InputContainer:
+    def attempt(**options: str) -> InputContainer:
+        file.seek(0)
+        return av.open(
+            file, "r", container_options=NO_PROTOCOLS | options, metadata_errors="replace"
+        )
+
     try:
-        return av.open(file, "r", container_options=options, metadata_errors="replace")
+        container = attempt(ignore_length=str(int(unfinished)))
+        if container.format.name != "aac":
+            return container
+        container.close()
+        return attempt(fflags="+noparse+nofillin")  # The parser hides the bytes that it skips.
     except (av.FFmpegError, OSError) as error:
         raise SatError(f"{name}: not an audio or video file, or too damaged to open") from error
 
@@ -76,7 +90,7 @@ def _is_unfinished_wav(file: IO[bytes]) -> bool:
 
 
 def _choose_track(
-    container: av.container.InputContainer, name: str, track: int | None
+    container: InputContainer, name: str, track: int | None
 ) -> tuple[av.AudioStream, list[str]]:
     tracks = list(container.streams.audio)
     if not tracks:
@@ -106,57 +120,13 @@ def _describe_track(number: int, stream: av.AudioStream) -> str:
     return f"{number} ({''.join(filter(str.isprintable, label))[:60]})" if label else str(number)
 
 
-def _packets(
-    container: av.container.InputContainer, stream: av.AudioStream
-) -> Iterator[av.Packet | None]:
-    """The stream's packets, with None for each place where the container couldn't be read."""
-    errors = 0
-    while errors < MAX_READ_ERRORS:
-        try:
-            for packet in container.demux(stream):
-                errors = 0
-                yield packet
-            return
-        except av.FFmpegError:
-            errors += 1
-            yield None
-
-
-def _frames(
-    container: av.container.InputContainer, stream: av.AudioStream, damaged: list[float]
-) -> Iterator[Timed]:
-    """Every frame that decodes, with its time. The time of each fault is added to `damaged`."""
-    origin = (container.start_time or 0) / av.time_base
-    tick = float(stream.time_base or 0)
-    bare = container.format.name in BARE_STREAMS
-    time = 0.0
-    sound_bytes = sound_ticks = 0
-    for packet in _packets(container, stream):
-        frames = None if packet is None else _decode(packet)
-        if packet is None or frames is None or packet.is_corrupt:
-            damaged.append(time)
-        if bare and packet is not None and packet.size:
-            if frames is not None and memoryview(packet)[0] == 0xFF:
-                sound_bytes += packet.size
-                sound_ticks += packet.duration or 0
-            elif sound_bytes and b"ID3" not in bytes(packet):
-                # Unreadable bytes come as one packet, and stand for time at the usual rate.
-                packets = packet.size * sound_ticks / sound_bytes / (packet.duration or 1)
-                origin -= max(round(packets) - 1, 0) * (packet.duration or 0) * tick
-                damaged.append(time)
-        for frame in frames or ():
-            if frame.pts is None:
-                yield None, frame
-            else:
-                time = frame.pts * tick - origin
-                yield time, frame
-
-
-def _decode(packet: av.Packet) -> list[av.AudioFrame] | None:
-    try:
-        return packet.decode()
-    except av.FFmpegError:
-        return None
+def _promised_seconds(container: InputContainer, stream: av.AudioStream) -> float:
+    """How long the header says that the track is; 0 where FFmpeg could only guess."""
+    if container.format.name in BARE_STREAMS and not stream.start_time:  # No encoder's header.
+        return 0.0
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    return (_seconds(container) or 0.0) if len(container.streams) == 1 else 0.0
 
 
 def _describe_damage(recorder: Recorder, damaged: list[float], promised: float) -> list[str]:
@@ -168,7 +138,7 @@ def _describe_damage(recorder: Recorder, damaged: list[float], promised: float) 
     gaps = [(start, end) for start, end in recorder.gaps if end - start >= NOTABLE_GAP]
     if gaps:
         missing, starts = sum(end - start for start, end in gaps), [start for start, _ in gaps]
-        notices.append(f"{missing:.1f} s without audio at {_list_times(starts)}, read as silence")
+        notices.append(f"{missing:.2f} s without audio at {_list_times(starts)}, read as silence")
     if promised > recorder.seconds + 1:
         ends, promises = _list_times([recorder.seconds]), _list_times([promised])
         notices.append(f"the audio ends at {ends}, though the file says that it lasts {promises}")

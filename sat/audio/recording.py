@@ -18,7 +18,7 @@ from kaldi_stage.types import RATE, Samples
 from sat import progress
 from sat.audio import arrays
 from sat.audio.limits import check_limits
-from sat.audio.media import decode
+from sat.audio.media import decode, estimate_seconds
 from sat.audio.mixing import at_usual_level, mix
 from sat.audio.tape import Tape, scratch_file
 from sat.audio.timeline import Recorder
@@ -63,6 +63,14 @@ def open_recording(audio: Audio, *, track: int | None = None, sample_rate: int =
     check_limits(_name(files[0]), channels=len(files))
     tracks = [_open_file(file, track) for file in files]
     return tracks[0] if len(tracks) == 1 else _join_tracks(tracks)
+
+
+def probe(path: str | os.PathLike[str]) -> float | None:
+    """About how many seconds a file lasts, from its header alone; None for a pipe."""
+    if os.fspath(path) == "-" or Path(path).is_fifo():
+        return None
+    with _disk_errors(os.fspath(path)), _open_path(path) as file:
+        return estimate_seconds(file, os.fspath(path))
 
 
 def _open_file(file: File, track: int | None) -> Recording:
