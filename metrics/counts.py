@@ -63,3 +63,13 @@ class TurnErrors(Counts):
     @property
     def total(self) -> float:
         return self.scored
+
+
+@dataclass(frozen=True)
+class SpeakerCounts(Counts):
+    """Its rate is the mean absolute error of the number of speakers."""
+
+    reference: int = 0
+    hypothesis: int = 0
+    errors: int = 0
+    total: int = 0  # recordings

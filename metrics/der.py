@@ -13,6 +13,7 @@ from metrics.counts import TurnErrors
 Turns = Sequence[tuple[float, float, Hashable]]  # start, end, speaker
 Regions = Sequence[tuple[float, float]]
 _Times = NDArray[np.float64]
+_Rows = NDArray[np.intp]
 
 
 def der(
@@ -28,17 +29,10 @@ def der(
     mapped before collars and overlap are removed. A speaker who overlaps themself counts once,
     although `skip_overlap` skips that stretch too.
     """
-    ref_spans, hyp_spans = _spans(ref), _spans(hyp)
-    extent = [(ref_spans.min(), ref_spans.max())] if len(ref) else []
-    regions = _spans(extent if uem is None else uem)
+    ref_spans = _spans(ref)
     collars = ref_spans.reshape(-1, 1) + np.array([-collar, collar])
-    # Nothing changes between two neighbouring edges, so each such slice is scored as a whole.
-    edges = np.unique(np.concatenate([ref_spans, hyp_spans, regions, collars]))
-    seconds = np.diff(edges) * (_depth(regions, edges) > 0)  # [slices]
-
-    ref_on, hyp_on = _activity(ref, ref_spans, edges), _activity(hyp, hyp_spans, edges)
-    together = (ref_on.multiply(seconds) @ hyp_on.T).toarray()  # [ref speakers, hyp speakers]
-    ref_rows, hyp_rows = linear_sum_assignment(together, maximize=True)
+    edges, seconds, ref_on, hyp_on = _slices(ref, hyp, uem, collars)
+    ref_rows, hyp_rows = _partners(ref_on, hyp_on, seconds)
     right = ref_on[ref_rows].multiply(hyp_on[hyp_rows]).sum(axis=0)  # [slices]
     speaking, found = ref_on.sum(axis=0), hyp_on.sum(axis=0)
 
@@ -48,6 +42,34 @@ def der(
     both = np.minimum(speaking, found)
     parts = speaking, speaking - both, found - both, both - right
     return TurnErrors(*(float((seconds * part).sum()) for part in parts))
+
+
+def speaker_map(ref: Turns, hyp: Turns, uem: Regions | None = None) -> dict[Hashable, Hashable]:
+    """The reference speaker that `der` takes each hypothesis speaker for, if any."""
+    _, seconds, ref_on, hyp_on = _slices(ref, hyp, uem, _spans([]))
+    ref_names, hyp_names = (list(dict.fromkeys(turn[2] for turn in side)) for side in (ref, hyp))
+    partners = zip(*_partners(ref_on, hyp_on, seconds), strict=True)
+    return {hyp_names[h]: ref_names[r] for r, h in partners}
+
+
+def _slices(
+    ref: Turns, hyp: Turns, uem: Regions | None, collars: _Times
+) -> tuple[_Times, _Times, csr_array, csr_array]:
+    """Time cut wherever anything changes: the cuts, each slice's seconds in `uem`, who speaks."""
+    ref_spans, hyp_spans = _spans(ref), _spans(hyp)
+    extent = [(ref_spans.min(), ref_spans.max())] if len(ref) else []
+    regions = _spans(extent if uem is None else uem)
+    edges = np.unique(np.concatenate([ref_spans, hyp_spans, regions, collars]))
+    seconds = np.diff(edges) * (_depth(regions, edges) > 0)
+    return edges, seconds, _activity(ref, ref_spans, edges), _activity(hyp, hyp_spans, edges)
+
+
+def _partners(ref_on: csr_array, hyp_on: csr_array, seconds: _Times) -> tuple[_Rows, _Rows]:
+    """The one-to-one pairs of speakers who share the most time."""
+    together = (ref_on.multiply(seconds) @ hyp_on.T).toarray()  # [ref speakers, hyp speakers]
+    ref_rows, hyp_rows = linear_sum_assignment(together, maximize=True)
+    met = together[ref_rows, hyp_rows] > 0
+    return ref_rows[met], hyp_rows[met]
 
 
 def _spans(turns: Turns | Regions) -> _Times:

@@ -9,6 +9,8 @@ from itertools import groupby
 from metrics.words import Labelled, oracle
 
 _PUNCTUATION = ",._?!-\"'"  # DiarizationLM's, in its order.
+# What a word processor makes of typed punctuation, and marks that can't be seen.
+_AS_TYPED = str.maketrans("‘’“”‐‑–—…", "''\"\"----.", "\0\u00ad\u200b\ufeff")
 _UNSPACED = (  # Scripts written without spaces, and their punctuation.
     "\u0e00-\u0fff"  # Thai, Lao, Tibetan
     "\u1000-\u109f\u1780-\u17ff"  # Myanmar, Khmer
@@ -32,7 +34,7 @@ def tokenise(
 
 def normalise_word(word: str) -> str:
     """DiarizationLM's rule: lower case, and no punctuation unless the word would be empty."""
-    word = unicodedata.normalize("NFC", word).lower()
+    word = unicodedata.normalize("NFC", word.translate(_AS_TYPED) or word).lower()
     for mark in _PUNCTUATION:
         word = word.replace(mark, "") or word
     return word
@@ -71,7 +73,7 @@ def _whisper_rules() -> Callable[[str], str]:
     rules = EnglishTextNormalizer()
     for word in ("kinda", "sorta", "dunno", "cause"):  # The package adds these to OpenAI's.
         rules.replacers.pop(rf"\b{word}\b", None)
-    return rules
+    return lambda text: rules(text.translate(_AS_TYPED))
 
 
 def _none(text: Labelled) -> Labelled:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import dropwhile
 from pathlib import Path
+from unicodedata import normalize
 
 from sat.errors import SatError
 from sat.readers.text import read_text
@@ -16,7 +17,8 @@ _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 
 def read_rows(path: Path) -> Iterator[Row]:
     """Every line that should be a record: not blank, a comment, or a title above the records."""
-    lines = enumerate(read_text(path).split("\n"), 1)
+    # Files joined with `cat` keep their byte-order marks.
+    lines = enumerate(normalize("NFC", read_text(path)).replace("\ufeff", "").split("\n"), 1)
     rows = [(f"{path}: line {number}", line.split()) for number, line in lines]
     rows = [row for row in rows if row[1] and not row[1][0].startswith((";", "#"))]
     # A file of nothing but titles is some other kind of file, which its reader should refuse.

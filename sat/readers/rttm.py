@@ -1,12 +1,13 @@
 """NIST's RTTM: `SPEAKER recording channel start duration <NA> <NA> speaker <NA> <NA>`."""
 
+from itertools import takewhile
 from pathlib import Path
 
 from sat.errors import SatError
 from sat.readers.rows import is_number, read_rows, seconds
 from sat.transcript import Turn
 
-_LAYOUT = "SPEAKER recording channel start duration <NA> <NA> speaker"
+_LAYOUT = "'SPEAKER recording channel start duration <NA> <NA> speaker', separated by spaces"
 _EMPTY = {"<NA>", "NA", "N/A"}
 _OTHER_TYPES = {
     *("SEGMENT", "NOSCORE", "NO_RT_METADATA", "LEXEME", "NON-LEX", "NON-SPEECH"),
@@ -28,7 +29,7 @@ def _parse(fields: list[str], place: str) -> tuple[str, Turn]:
     # Counting from the first <NA> lets the recording's name hold spaces.
     gap = next((i for i in range(2, len(fields)) if _is_gap(fields, i)), 5)
     if fields[0].upper() != "SPEAKER" or gap < 5 or len(fields) < gap + 3:
-        raise SatError(f"{place}: not an RTTM line; expected '{_LAYOUT}'")
+        raise SatError(f"{place}: not an RTTM line; expected {_LAYOUT}")
     start = seconds(fields[gap - 2], "start", place)
     end = round(start + seconds(fields[gap - 1], "duration", place), 9)
     return " ".join(fields[1 : gap - 3]), Turn(start, end, _speaker(fields[gap + 2 :], place))
@@ -42,15 +43,15 @@ def _is_gap(fields: list[str], index: int) -> bool:
 
 def _speaker(fields: list[str], place: str) -> str:
     """The name, spaces and all, without the confidence and look-ahead time that may follow it."""
-    if fields[0].upper() == "<NA>":
-        raise SatError(f"{place}: the speaker is missing; expected '{_LAYOUT}'")
+    name = list(takewhile(lambda field: not field.upper().startswith("<NA>"), fields))
+    if not name:
+        raise SatError(f"{place}: the speaker is missing; expected {_LAYOUT}")
     if any(field.upper().endswith("SPEAKER") for field in fields[1:-7]):
         raise SatError(f"{place}: two RTTM lines have run together; put a line break between them")
-    keep = len(fields)
-    if not fields[-1].isdecimal() or keep == 3:  # "Guest 2" ending the line is a name.
-        while keep > max(1, len(fields) - 2) and _is_extra(fields[keep - 1]):
-            keep -= 1
-    return " ".join(fields[:keep])
+    numbered = len(fields) == 2 and fields[1].isdecimal()  # As in "Guest 2".
+    while len(name) > max(1, len(fields) - 2) and not numbered and _is_extra(name[-1]):
+        name.pop()
+    return " ".join(name)
 
 
 def _is_extra(field: str) -> bool:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from sat.errors import SatError
 from sat.readers.rows import span
@@ -28,4 +29,4 @@ def _text(item: dict[str, Any], key: str, place: str) -> str:
         raise SatError(f"{place}: the field {key!r} is missing")
     if not isinstance(item[key], str | int):
         raise SatError(f"{place}: the field {key!r} must be text")
-    return str(item[key]).strip()
+    return normalize("NFC", str(item[key]).strip())

@@ -21,7 +21,9 @@ def read_json(path: Path) -> Any:
     try:
         return json.loads(read_text(path))
     except json.JSONDecodeError as error:
+        near = error.doc[max(0, error.pos - 15) : error.pos + 15].strip()
+        cause = f"{error.msg} near {near!r}" if error.doc.strip() else "the file is empty"
         place = f"line {error.lineno}, column {error.colno}"
-        raise SatError(f"{path}: {place}: not valid JSON ({error.msg})") from None
+        raise SatError(f"{path}: {place}: not valid JSON: {cause}") from None
     except (RecursionError, ValueError):
         raise SatError(f"{path}: the JSON is nested too deeply or has an endless number") from None

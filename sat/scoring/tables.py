@@ -1,0 +1,116 @@
+"""A report as tables for people."""
+
+from collections.abc import Iterator
+
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from sat.scoring.report import Report
+from sat.scoring.scores import SPEAKERS, Scores
+
+WORST_SHOWN = 5
+
+_NAMES = {
+    "wer": "WER",
+    "wder": "WDER",
+    "cpwer": "cpWER",
+    "oracle_cpwer": "oracle cpWER",
+    SPEAKERS: "speaker count MAE",
+}
+
+
+def tables(report: Report) -> Iterator[Table]:
+    yield _summary(report)
+    if report.der:
+        yield _der(report)
+    if len(report.recordings) > 1:
+        yield _worst(report)
+    if report.baseline:
+        yield _comparison(report, report.baseline)
+
+
+def _summary(report: Report) -> Table:
+    count = len(report.recordings)
+    title = f"{count} recording{'s' * (count != 1)}, rates in %"
+    spread = ["95% interval", "least", "median", "most"] if count > 1 else []
+    table = _table(title, "", "pooled", *spread)
+    for metric in report.metrics:
+        cells = [_name(metric), _figure(metric, report.rate(metric))]
+        if spread:
+            cells.append(_range(metric, report.interval(metric)))
+            cells += [_figure(metric, rate) for rate in report.spread(metric) or [None] * 3]
+        table.add_row(*cells)
+        if metric == "wer":
+            for part in ("substitutions", "deletions", "insertions"):
+                table.add_row(f"  {part}", _share(report, metric, part), style="dim")
+    if "wer" in report.metrics:
+        words = report.counts("wer").total
+        table.caption = f"{words:,} reference words; normaliser: {report.normaliser}"
+    return table
+
+
+def _der(report: Report) -> Table:
+    rules = report.conventions
+    table = _table("DER in %", "", *rules)
+    table.add_row("DER", *(_figure(name, report.rate(name)) for name in rules))
+    for part in ("missed", "false_alarm", "confusion"):
+        shares = (_share(report, name, part) for name in rules)
+        table.add_row(f"  {part.replace('_', ' ')}", *shares, style="dim")
+    table.add_row("collar (s a side)", *(f"{rule.collar:g}" for rule in rules.values()))
+    table.add_row("overlap", *("skipped" if r.skip_overlap else "scored" for r in rules.values()))
+    table.add_row("speaker time (s)", *(f"{report.counts(name).total:,.1f}" for name in rules))
+    return table
+
+
+def _worst(report: Report) -> Table:
+    shown = [metric for metric in ("wer", "wder", "cpwer", "full") if metric in report.metrics]
+    title = f"Worst recordings by {_name(shown[-1])}"
+    table = _table(title, "", *map(_name, shown), "speakers")
+    for name in report.worst(shown[-1])[:WORST_SHOWN]:
+        scores = report.recordings[name]
+        found = "{hypothesis} of {reference}".format_map(vars(scores[SPEAKERS]))
+        table.add_row(Text(name), *(_own_figure(scores, metric) for metric in shown), found)
+    return table
+
+
+def _comparison(report: Report, baseline: Report) -> Table:
+    columns = "system", "baseline", "difference", "95% interval", "p"
+    table = _table("Against the baseline", "", *columns)
+    for metric, result in report.comparison().items():
+        rates = report.rate(metric), baseline.rate(metric), result.difference
+        p_value = "-" if result.p_value is None else f"{result.p_value:.4f}"
+        figures = (_figure(metric, rate) for rate in rates)
+        table.add_row(_name(metric), *figures, _range(metric, result.interval), p_value)
+    return table
+
+
+def _table(title: str, first: str, *others: str) -> Table:
+    table = Table(title=title, box=box.SIMPLE_HEAD, min_width=52, collapse_padding=True)
+    table.title_justify = table.caption_justify = "left"
+    table.add_column(first, overflow="fold")
+    for header in others:
+        table.add_column(header, justify="right", no_wrap=True)
+    return table
+
+
+def _name(metric: str) -> str:
+    return _NAMES.get(metric, f"DER {metric}")
+
+
+def _figure(metric: str, rate: float | None) -> str:
+    return "-" if rate is None else f"{rate if metric == SPEAKERS else 100 * rate:.2f}"
+
+
+def _own_figure(scores: Scores, metric: str) -> str:
+    counts = scores.get(metric)
+    return _figure(metric, counts.rate if counts and counts.total else None)
+
+
+def _range(metric: str, interval: tuple[float, float] | None) -> str:
+    return " to ".join(_figure(metric, end) for end in interval) if interval else "-"
+
+
+def _share(report: Report, metric: str, part: str) -> str:
+    counts = report.counts(metric)
+    return _figure(metric, getattr(counts, part) / counts.total if counts.total else None)
