@@ -10,15 +10,17 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 if TYPE_CHECKING:
     from sat.errors import SatError
+    from sat.scoring.evaluation import evaluate
     from sat.transcript import Transcript, Turn, Word
 
-__all__ = ["SatError", "Transcript", "Turn", "Word"]
+__all__ = ["SatError", "Transcript", "Turn", "Word", "evaluate"]
 
 _HOMES = {
     "SatError": "errors",
     "Transcript": "transcript",
     "Turn": "transcript",
     "Word": "transcript",
+    "evaluate": "scoring.evaluation",
 }
 
 
