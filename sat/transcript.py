@@ -25,6 +25,7 @@ class Word:
     confidence: float | None = None  # That the text is right, 0 to 1.
     speaker_confidence: float | None = None  # That the acoustic speaker is right, 0 to 1.
     acoustic_speaker: str | None = None  # The speaker before refinement, once that has run.
+    language: str | None = None  # Only where a recording is transcribed in several.
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,6 +134,7 @@ class Transcript:
                 None if word.confidence is None else _round(word.confidence),
                 None if word.speaker_confidence is None else _round(word.speaker_confidence),
                 word.acoustic_speaker,
+                word.language,
             )
             for word in self.words
         )

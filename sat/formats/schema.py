@@ -30,6 +30,7 @@ class Word(Closed):
     confidence: Chance | None = None
     speaker_confidence: Chance | None = None
     acoustic_speaker: Name | None = None
+    language: str | None = None
 
 
 class Turn(Closed):
