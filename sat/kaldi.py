@@ -158,13 +158,14 @@ def _read_windows(xvectors: Path, segments: Path) -> dict[str, Windows]:
     }
 
 
-def pick(recordings: Mapping[str, Value], name: str, path: StrPath) -> Value:
-    """What the file at `path` says of the recording `name`, or of the only one that it has."""
-    for key in (name, "_".join(name.split()), ""):
+def pick(recordings: Mapping[str, Value], name: str, path: StrPath, exact: bool = False) -> Value:
+    """What the file at `path` says of the recording `name`, or unless `exact`, of its only one."""
+    for key in (name, "_".join(name.split())):
         if key in recordings:
             return recordings[key]
-    if len(recordings) != 1:
-        raise SatError(f"{path}: has {len(recordings)} recordings, and none is named {name}")
+    if exact or len(recordings) != 1:
+        raise SatError(f"{path}: names no recording {name}")
     ((other, value),) = recordings.items()
-    progress.notice(f"{Path(path).name}: taking its only recording, {other}, for {name}")
+    if other:
+        progress.notice(f"{Path(path).name}: taking its only recording, {other}, for {name}")
     return value

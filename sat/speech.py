@@ -17,7 +17,7 @@ from sat.readers.rttm import read_rttm
 _NO_SPEECH = re.compile(r"sil(ence)?|non[-_]?speech|noise|music", re.IGNORECASE)
 
 
-def read_speech(path: StrPath, recording: str) -> Floats:
+def read_speech(path: StrPath, recording: str, exact: bool = False) -> Floats:
     """[n, 2] disjoint seconds, from RTTM, UEM, Kaldi's `segments` or `start end [label]` lines."""
     path = Path(path)
     rows = [(place, _cells(fields)) for place, fields in read_rows(path)]
@@ -35,7 +35,7 @@ def read_speech(path: StrPath, recording: str) -> Floats:
                 regions[""].append(span(cells[0], cells[1], place))
     if not regions:
         raise SatError(f"{path}: has no speech regions")
-    return merge_regions(np.array(pick(regions, recording, path)))
+    return merge_regions(np.array(pick(regions, recording, path, exact)))
 
 
 def _cells(fields: list[str]) -> list[str]:

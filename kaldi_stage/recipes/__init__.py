@@ -24,7 +24,7 @@ from kaldi_stage.types import (
 
 BATCH = 16
 
-# Each takes the PLDA's input, the PLDA, the seconds between windows and the count, and gives labels.
+# From the PLDA's input, the PLDA, the seconds between windows and the count, to labels.
 RECIPES: dict[str, Callable[[Floats, Plda, float, SpeakerCount], Ints]] = {
     "classic": Classic(),
     "vbx": Classic(cosine_scores, bias=-0.015),

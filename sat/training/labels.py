@@ -68,12 +68,12 @@ def _is_filler(line: str) -> bool:
     text = line.strip()
     if not re.search(r"\w", text) or text.startswith((";; ", "\\")):
         return True
-    return (text.startswith("#") and not _header(line)) or text.split()[0] in rttm._OTHER_TYPES
+    return (text.startswith("#") and not _header(line)) or text.split()[0] in rttm.OTHER_TYPES
 
 
 def _rttm_turn(line: str) -> tuple[str, Turn] | None:
     try:
-        recording, turn = rttm._parse(line.split(), "")
+        recording, turn = rttm.parse_line(line.split(), "")
     except SatError:
         return None
     return recording, Turn(turn.start, turn.end, _name(turn.speaker))

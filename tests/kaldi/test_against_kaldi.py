@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from kaldi_stage.adaptation.bundle import read_bundle
 from kaldi_stage.features import fbank
 from kaldi_stage.kaldi import files
 from kaldi_stage.kaldi.mfcc import mfcc, read_mfcc_options, sliding_cmn
@@ -11,6 +12,7 @@ from kaldi_stage.kaldi.nnet3 import read_layers
 from kaldi_stage.kaldi.vad import energy_vad
 from kaldi_stage.plda import adapt_plda, train_plda
 from kaldi_stage.recipes.classic import pca_scores
+from sat.kaldi import import_kaldi
 
 VOXCELEB = """--sample-frequency=16000
 --frame-length=25 # the default
@@ -190,3 +192,14 @@ def test_xvectors(kaldi, speech, write_wav, table, tmp_path, config, width, pool
     for layer in read_layers(tmp_path / "final.raw", node):
         ours = layer(ours)
     assert_allclose(ours[0], theirs, atol=1e-4 * np.abs(theirs).max(), rtol=0)
+
+
+def test_an_imported_bundle_prepares_xvectors_as_kaldi_does(kaldi, kaldi_model, table, tmp_path):
+    x = np.random.default_rng(0).normal(size=(5, 16))
+    files.write_table(tmp_path / "x.ark", {f"u{i}": row for i, row in enumerate(x)})
+    ours = read_bundle(import_kaldi(kaldi_model, tmp_path / "bundle")).backend.normalise(x)
+    for folder in ("model/exp/nnet/xvectors", "bundle"):
+        kaldi(f"ivector-subtract-global-mean {folder}/mean.vec ark:x.ark ark:centred")
+        kaldi(f"transform-vec {folder}/transform.mat ark:centred ark:reduced")
+        kaldi("ivector-normalize-length ark:reduced ark:out")
+        assert_allclose(ours, list(table("out").values()), atol=1e-5)

@@ -1,0 +1,28 @@
+"""`sat xvectors`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def command(
+    audio: Annotated[list[Path], typer.Argument(help="Recordings.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="A new folder.")],
+    speech: Annotated[
+        Path | None, typer.Option(help="Speech regions.", show_default="Kaldi's energy VAD")
+    ] = None,
+    embedder: Annotated[
+        str, typer.Option(help="The speaker network: auto, campplus, builtin or an ONNX file.")
+    ] = "auto",
+    backend: Annotated[Path | None, typer.Option(help="A bundle, in the place of stock.")] = None,
+    threads: Annotated[int | None, typer.Option(min=1, show_default="every core")] = None,
+) -> None:
+    """Write x-vectors, segments and their back-end as Kaldi's files."""
+    from sat.cli.console import say
+    from sat.extraction import write_xvectors
+
+    count = write_xvectors(
+        audio, output, speech=speech, embedder=embedder, backend=backend, threads=threads
+    )
+    say(f"Wrote {count} x-vectors to {output}")
