@@ -21,8 +21,7 @@ if TYPE_CHECKING:
 class Format:
     suffix: str
     module: str  # Under `sat`.
-    function: str  # Takes a Transcript, and returns text or bytes.
-    has_sound: bool = False  # The function also takes the audio.
+    function: str  # Takes a Transcript (the page, its audio too), and returns text or bytes.
 
 
 FORMATS = {
@@ -30,7 +29,7 @@ FORMATS = {
     "srt": Format(".srt", "formats.subtitles", "srt"),
     "vtt": Format(".vtt", "formats.subtitles", "vtt"),
     "txt": Format(".txt", "formats.documents", "txt"),
-    "html": Format(".html", "review.assembly", "html", has_sound=True),
+    "html": Format(".html", "review.assembly", "html"),
     "docx": Format(".docx", "formats.documents", "docx"),
     "csv": Format(".csv", "formats.documents", "csv"),
     "textgrid": Format(".TextGrid", "formats.textgrid", "textgrid"),
@@ -69,10 +68,11 @@ def format_of(path: Path) -> str:
 
 def render(transcript: Transcript, format: str, audio: StrPath | Samples | None = None) -> bytes:
     """A file's content. It depends only on what the JSON holds, so an export can be recognised."""
-    entry = FORMATS[_known(format)]
+    format = _known(format)
+    entry = FORMATS[format]
     function = getattr(import_module(f"sat.{entry.module}"), entry.function)
     rounded = transcript.rounded()
-    content: str | bytes = function(rounded, audio) if entry.has_sound else function(rounded)
+    content: str | bytes = function(rounded, audio) if format == "html" else function(rounded)
     # File names that aren't UTF-8 arrive as lone surrogates, whose escapes are valid JSON.
     return content.encode(errors="backslashreplace") if isinstance(content, str) else content
 
@@ -84,6 +84,10 @@ def write(
     audio: StrPath | Samples | None = None,
 ) -> Path:
     format = _known(format) if format else format_of(path)
+    if format == "html" and audio is None:
+        from sat.review.sound import find_audio
+
+        audio = find_audio(transcript, [path])
     write_atomic(path, render(identified(transcript, path, format), format, audio))
     return path
 
@@ -102,5 +106,8 @@ def is_export(path: Path, transcript: Transcript, format: str) -> bool:
         content = path.read_bytes()
     except OSError:
         return False
-    audio = path if FORMATS[format].has_sound else None  # A page lends its own sound.
-    return content == render(identified(transcript, path, format), format, audio)
+    if format == "html":  # Its sound and its code are no part of the transcript.
+        from sat.review.assembly import shows
+
+        return shows(content, transcript.rounded())
+    return content == render(identified(transcript, path, format), format)

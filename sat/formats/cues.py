@@ -15,7 +15,7 @@ LONGEST = 7.0  # seconds on screen
 COMFORTABLE = 1.0  # A brief cue stays up this long, if the next one leaves it room.
 SHORTEST = 0.1
 READING_SPEED = 25  # columns a second, at best
-LATEST = 2.0  # How long a cue may wait for another speaker's to be read.
+LATEST = 2.0  # Once a cue has waited this long, the one before it must be read twice as fast.
 
 # What it costs to end a line or cue at each kind of place. Every cue also costs CUE.
 SENTENCE, CLAUSE, SPACE, UNSPACED, INSIDE_WORD = 0.0, 2.0, 5.0, 6.0, 100.0
@@ -174,6 +174,7 @@ def _scheduled(found: list[Cue]) -> Iterator[Cue]:
         end = min(max(cue.end, start + COMFORTABLE), start + LONGEST)
         if following:
             reading = min(cue.end - cue.start, sum(map(width, cue.lines)) / READING_SPEED)
-            end = min(end, max(following.start, min(start + reading, following.start + LATEST)))
+            held = max(start + reading / 2, min(start + reading, following.start + LATEST))
+            end = min(end, max(following.start, held))
         free = round(max(end, start + SHORTEST), 3)
         yield replace(cue, start=start, end=free)

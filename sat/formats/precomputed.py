@@ -41,7 +41,10 @@ def read_words(words: Any) -> Transcript:
     if native.is_transcript(words):
         words = native.from_document(words, where)
     if isinstance(words, Transcript):
-        bare = (replace(w, speaker=None, speaker_confidence=None, acoustic_speaker=None) for w in words.words)
+        bare = (
+            replace(w, speaker=None, speaker_confidence=None, acoustic_speaker=None)
+            for w in words.words
+        )
         return replace(words, words=tuple(bare), turns=())
     language = _get(words, "language")
     if isinstance(words, tuple) and len(words) == 2 and hasattr(words[1], "language"):
