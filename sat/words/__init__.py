@@ -1,0 +1,1 @@
+"""From speech regions to timed words, with Whisper."""

@@ -1,0 +1,80 @@
+"""One worker's job: a batch of chunks in, timed words out."""
+
+import json
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kaldi_stage.types import Floats, Samples
+from sat.transcript import Word
+from sat.words import guards
+from sat.words.chunks import Chunk
+from sat.words.engines import Decoded, Engine, Search
+from sat.words.features import STEP_SECONDS, log_mel
+from sat.words.timing import time_words
+from sat.words.tokens import spaced_for_opening
+
+BEAMS = 3
+MOST_TOKENS = 224  # half of the decoder's context
+MOST_HINT_TOKENS = 200
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Chunks that are decoded together, and all that their words depend on but the model."""
+
+    chunks: tuple[Chunk, ...]
+    language: str
+    vocabulary: str
+
+
+@dataclass(frozen=True)
+class Listener:
+    """An engine at work on one recording."""
+
+    samples: Samples
+    engine: Engine
+    _encoded: dict[Chunk, Floats] = field(default_factory=dict)
+
+    def languages(self, chunk: Chunk, keep: bool = False) -> Floats:
+        """The chance of each language. With `keep`, `words` won't encode the chunk again."""
+        encoded = self._encode(chunk)
+        if keep:
+            self._encoded[chunk] = encoded
+        return self.engine.languages(encoded)
+
+    def words(self, batch: Batch) -> NDArray[np.uint8]:
+        """The batch's words as an array that can be stored; `unpack` reads it."""
+        encoded = np.stack([self._encode(chunk) for chunk in batch.chunks])
+        hint = self.engine.tokens.encode(batch.vocabulary)[:MOST_HINT_TOKENS]
+        decoded = self.engine.generate(
+            encoded, Search(batch.language, hint, BEAMS, True, MOST_TOKENS)
+        )
+        rows = [
+            (word.text, word.start, word.end, word.confidence)
+            for parts in zip(batch.chunks, encoded, decoded, strict=True)
+            for word in self._time(*parts, batch.language)
+        ]
+        return np.frombuffer(json.dumps(rows).encode(), np.uint8)
+
+    def _encode(self, chunk: Chunk) -> Floats:
+        if (encoded := self._encoded.pop(chunk, None)) is not None:
+            return encoded
+        return self.engine.encode(log_mel(chunk.read(self.samples), self.engine.mel_bins))
+
+    def _time(self, chunk: Chunk, encoded: Floats, decoded: Decoded, language: str) -> list[Word]:
+        tokens = self.engine.tokens
+        text = guards.before_loop([token for token in decoded.tokens if token < tokens.end])
+        spellings = tokens.spell(text)
+        if not spellings:
+            return []
+        steps = max(8, round(chunk.seconds / STEP_SECONDS))  # more than the median filter spans
+        aligned = self.engine.align(encoded, language, text, steps)
+        words = guards.without_crammed(time_words(spellings, aligned, chunk))
+        return [replace(word, text=spaced_for_opening(word.text)) for word in words[:1]] + words[1:]
+
+
+def unpack(stored: NDArray[np.uint8]) -> list[Word]:
+    rows = json.loads(stored.tobytes())
+    return [Word(text, start, end, confidence=chance) for text, start, end, chance in rows]
