@@ -15,6 +15,7 @@ from safetensors import SafetensorError, safe_open
 from sat.errors import SatError
 from sat.models import hub
 
+DEFAULT_MODEL = "large-v3-turbo"
 WEIGHTS = "model.safetensors"
 SIZES = (
     *(size + english for size in ("tiny", "base", "small", "medium") for english in ("", ".en")),

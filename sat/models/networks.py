@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from huggingface_hub import constants
-from kaldi_stage.embedding import BUILTIN
 
+from kaldi_stage.embedding import BUILTIN
 from sat import progress
 from sat.errors import SatError
 from sat.models import hub, store

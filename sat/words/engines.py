@@ -10,10 +10,9 @@ import numpy as np
 
 from kaldi_stage.types import Floats, Ints
 from sat.errors import SatError
-from sat.models.checkpoints import locate
+from sat.models.checkpoints import DEFAULT_MODEL, locate
 from sat.words.tokens import Tokens
 
-DEFAULT_MODEL = "large-v3-turbo"
 DEVICES = ("cpu", "cuda", "auto")
 
 
