@@ -1,0 +1,1 @@
+"""From reference transcripts to a GGUF: pairs, a LoRA fine-tune, merged weights, export."""
