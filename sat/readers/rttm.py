@@ -9,7 +9,7 @@ from sat.transcript import Turn
 
 _LAYOUT = "'SPEAKER recording channel start duration <NA> <NA> speaker', separated by spaces"
 _EMPTY = {"<NA>", "NA", "N/A"}
-_OTHER_TYPES = {
+OTHER_TYPES = {
     *("SEGMENT", "NOSCORE", "NO_RT_METADATA", "LEXEME", "NON-LEX", "NON-SPEECH"),
     *("FILLER", "EDIT", "IP", "SU", "CB", "A/P", "SPKR-INFO"),
 }
@@ -19,13 +19,13 @@ def read_rttm(path: Path) -> dict[str, list[Turn]]:
     """Each recording's turns, in file order. The channel is ignored."""
     recordings: dict[str, list[Turn]] = {}
     for place, fields in read_rows(path):
-        if fields[0].upper() not in _OTHER_TYPES:
-            recording, turn = _parse(fields, place)
+        if fields[0].upper() not in OTHER_TYPES:
+            recording, turn = parse_line(fields, place)
             recordings.setdefault(recording, []).append(turn)
     return recordings
 
 
-def _parse(fields: list[str], place: str) -> tuple[str, Turn]:
+def parse_line(fields: list[str], place: str) -> tuple[str, Turn]:
     # Counting from the first <NA> lets the recording's name hold spaces.
     gap = next((i for i in range(2, len(fields)) if _is_gap(fields, i)), 5)
     if fields[0].upper() != "SPEAKER" or gap < 5 or len(fields) < gap + 3:

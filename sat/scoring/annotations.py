@@ -9,6 +9,7 @@ from typing import Any
 from sat import progress
 from sat.errors import SatError
 from sat.formats import FORMATS, native
+from sat.formats.passages import reading_order
 from sat.formats.scorers import field_id, recording_id
 from sat.readers.rttm import read_rttm
 from sat.readers.seglst import parse_seglst
@@ -158,7 +159,8 @@ def from_utterances(document: Any, path: Path, side: Side) -> dict[str, Annotati
 
 
 def _from_transcript(transcript: Transcript, origin: str, stem: str | None = None) -> _Found:
-    runs = groupby(transcript.words, key=lambda word: word.speaker or "unknown")
+    in_order = [transcript.words[index] for index in reading_order(transcript.words)]
+    runs = groupby(in_order, key=lambda word: word.speaker or "unknown")
     said = [("".join(word.text for word in words), speaker) for speaker, words in runs]
     text = [words for words, _ in said], [speaker for _, speaker in said]
     turns = [(turn.start, turn.end, turn.speaker) for turn in transcript.turns]

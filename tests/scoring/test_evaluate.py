@@ -143,7 +143,7 @@ def test_a_plot_has_both_sides_and_takes_names_as_text(inputs):
     ("sides", "options", "message"),
     [
         (("ref", "absent.rttm"), {}, "absent.rttm: No such file"),
-        (("ref", ["hyp", "hyp/a.json"]), {}, "'a' is also in"),
+        (("ref", ["hyp", transcript("a")]), {}, "'a' is also in"),
         (("ref", "hyp"), {"hyp_field": "hyp_spk_llm"}, "only DiarizationLM's JSON"),
         (("ref", "hyp"), {"collar": -1}, "collar"),
         (("ref", "hyp"), {"normaliser": "other"}, "choose from diarizationlm"),
