@@ -15,6 +15,9 @@ from sat.readers.text import read_json
 from sat.transcript import Transcript, Word
 
 USUAL_WORD = 0.4  # seconds given to a word whose start or end is missing
+DISORDER = (
+    10.0  # Times that go back further than this many seconds are more than an aligner's slip.
+)
 LISTS = ("words", "segments", "word_segments", "chunks")
 NO_WORD_TIMES = (
     "has no word times; make it with word_timestamps=True (Whisper),"
@@ -47,7 +50,7 @@ def read_words(words: Any) -> Transcript:
         )
         return replace(words, words=tuple(bare), turns=())
     language = _get(words, "language")
-    if isinstance(words, tuple) and len(words) == 2 and hasattr(words[1], "language"):
+    if isinstance(words, tuple) and len(words) == 2 and hasattr(words[1], "duration"):
         words, language = words[0], words[1].language  # faster-whisper's (segments, info)
     try:
         found = _timed(_spaced(list(_drafts(_entries(words)))))
@@ -132,7 +135,8 @@ def _number(value: Any) -> float | None:
 
 def _spaced(words: list[_Draft]) -> list[_Draft]:
     """Put back the spaces where a tool strips them, but not in scripts that have none."""
-    if any(word.text[0].isspace() or word.text[-1].isspace() for word in words):
+    spaced = sum(word.text != word.text.strip() for word in words)
+    if 4 * spaced > sum(not is_unspaced(word.text[0]) for word in words):
         return words
     # WhisperX times Chinese and Japanese by the character, Latin letters included.
     by_character = all(len(word.text) == 1 for word in words) and any(
@@ -140,7 +144,8 @@ def _spaced(words: list[_Draft]) -> list[_Draft]:
     )
     before = ""
     for word in words:
-        if not (by_character or is_unspaced(before) or is_unspaced(word.text[0])):
+        seam = before + word.text[0]
+        if not (by_character or any(c.isspace() or is_unspaced(c) for c in seam)):
             word.text = f" {word.text}"
         before = word.text[-1]
     return words
@@ -154,6 +159,10 @@ def _timed(words: list[_Draft]) -> tuple[Word, ...]:
     filled = list(_filled(times))
     timed, start = [], 0.0
     for word, given_start, end in zip(words, filled[::2], filled[1::2], strict=True):
+        if given_start < start - DISORDER:
+            raise ValueError(
+                f"times go back from {start:g} s to {given_start:g} s at {word.text!r}"
+            )
         start = max(start, given_start)
         timed.append(Word(word.text, start, max(start, end), confidence=word.confidence))
     return tuple(timed)

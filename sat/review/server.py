@@ -1,7 +1,5 @@
 """The local web application: uploads in, review pages and exports out."""
 
-from __future__ import annotations
-
 import json
 import re
 import shutil
@@ -9,7 +7,7 @@ import tempfile
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
@@ -19,26 +17,26 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
+from sat.api import Pipeline
 from sat.errors import SatError
 from sat.formats import FORMATS, native
 from sat.formats.passages import one_line
+from sat.jobs.loaded import Models
+from sat.options import Options
 from sat.review.assembly import home_page, review_page
 from sat.review.guard import Guard, limited_body
 from sat.review.jobs import Job, Jobs
 from sat.review.sound import sound_blocks
 from sat.transcript import Transcript
 
-if TYPE_CHECKING:
-    from sat.api import Pipeline
-
 TEXT_LIMIT = 2 * 10**6  # bytes of pasted text: more than a day of talk
 TRANSCRIPT_LIMIT = 200 * 10**6  # bytes of an edited transcript
 WAITING_LIMIT = 100  # jobs
 
 
-def application(pipeline: Pipeline, folder: Path, upload_limit: int) -> Starlette:
+def application(options: Options, folder: Path, upload_limit: int) -> Starlette:
     """`folder` holds each upload until it is transcribed, and each finished review page."""
-    site = _Site(pipeline, folder, upload_limit)
+    site = _Site(options, folder, upload_limit)
     routes = [
         Route("/", site.home),
         Route("/transcriptions", site.transcribe, methods=["POST"]),
@@ -53,8 +51,10 @@ def application(pipeline: Pipeline, folder: Path, upload_limit: int) -> Starlett
 
 
 class _Site:
-    def __init__(self, pipeline: Pipeline, folder: Path, upload_limit: int) -> None:
-        self.pipeline, self.folder, self.upload_limit = pipeline, folder, upload_limit
+    def __init__(self, options: Options, folder: Path, upload_limit: int) -> None:
+        self.folder, self.upload_limit = folder, upload_limit
+        self.pipeline = Pipeline(options, llm=None)
+        self.text_models = Models(options)  # The language model serves pasted text alone.
         self.jobs = Jobs()
 
     def home(self, request: Request) -> Response:
@@ -82,7 +82,7 @@ class _Site:
         text = await _text(request, TEXT_LIMIT)
         if not TAG.search(text):  # Say so now, not after fetching a model of gigabytes.
             raise SatError("The text has no tag such as <speaker:1>.")
-        return self._start(Job("Pasted text", lambda job: self.pipeline.models.refiner.text(text)))
+        return self._start(Job("Pasted text", lambda job: self.text_models.refiner.text(text)))
 
     def status(self, request: Request) -> Response:
         return JSONResponse(self._job(request).status())
