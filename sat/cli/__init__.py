@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from sat.cli import evaluate
+from sat.cli import evaluate, export, rename, serve
 from sat.errors import SatError
 
 # Exit codes. A command line that can't be parsed gives 2.
@@ -19,6 +19,9 @@ INTERRUPTED = 130
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 train = typer.Typer(no_args_is_help=True, help="Train a part of the system on your own data.")
+app.command("export")(export.command)
+app.command("rename")(rename.command)
+app.command("serve")(serve.command)
 app.command("evaluate")(evaluate.command)
 app.add_typer(train, name="train")
 
