@@ -9,18 +9,62 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 if TYPE_CHECKING:
+    from sat.api import Pipeline, attribute, diarize, transcribe
     from sat.errors import SatError
+    from sat.formats.native import load
+    from sat.kaldi import import_kaldi
+    from sat.options import Options
+    from sat.refiner_training import train_refiner
+    from sat.refining import RefineOptions, Refiner, refine
     from sat.scoring.evaluation import evaluate
-    from sat.transcript import Transcript, Turn, Word
+    from sat.training.trainer import train_backend
+    from sat.transcript import Run, Source, Transcript, Turn, Word
+    from sat.voices.enrolment import enroll
 
-__all__ = ["SatError", "Transcript", "Turn", "Word", "evaluate"]
+__all__ = [
+    "Options",
+    "Pipeline",
+    "RefineOptions",
+    "Refiner",
+    "Run",
+    "SatError",
+    "Source",
+    "Transcript",
+    "Turn",
+    "Word",
+    "attribute",
+    "diarize",
+    "enroll",
+    "evaluate",
+    "import_kaldi",
+    "load",
+    "refine",
+    "train_backend",
+    "train_refiner",
+    "transcribe",
+]
 
 _HOMES = {
+    "Options": "options",
+    "Pipeline": "api",
+    "RefineOptions": "refining",
+    "Refiner": "refining",
+    "Run": "transcript",
     "SatError": "errors",
+    "Source": "transcript",
     "Transcript": "transcript",
     "Turn": "transcript",
     "Word": "transcript",
+    "attribute": "api",
+    "diarize": "api",
+    "enroll": "voices.enrolment",
     "evaluate": "scoring.evaluation",
+    "import_kaldi": "kaldi",
+    "load": "formats.native",
+    "refine": "refining",
+    "train_backend": "training.trainer",
+    "train_refiner": "refiner_training",
+    "transcribe": "api",
 }
 
 

@@ -26,6 +26,11 @@ class Watcher:
 
 
 _watcher = ContextVar("watcher", default=Watcher())  # noqa: B039 (it holds no state)
+_record = ContextVar[list[str] | None]("record", default=None)
+
+
+def watcher() -> Watcher:
+    return _watcher.get()
 
 
 @contextmanager
@@ -55,4 +60,17 @@ def track(items: Sequence[Item], label: str) -> Iterator[Item]:
 
 def notice(text: str) -> None:
     """Tell the user one line that they should know, though the work goes on."""
+    if (record := _record.get()) is not None:
+        record.append(text)
     _watcher.get().notice(text)
+
+
+@contextmanager
+def recording() -> Iterator[list[str]]:
+    """List the notices given in this block. They are still shown; no outer block lists them."""
+    record: list[str] = []
+    token = _record.set(record)
+    try:
+        yield record
+    finally:
+        _record.reset(token)

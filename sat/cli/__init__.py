@@ -9,7 +9,21 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from sat.cli import evaluate, export, rename, serve
+from sat.cli import (
+    evaluate,
+    export,
+    import_kaldi,
+    models,
+    refine,
+    rename,
+    serve,
+    state,
+    train_backend,
+    train_refiner,
+    transcribe,
+    voices,
+    xvectors,
+)
 from sat.errors import SatError
 
 # Exit codes. A command line that can't be parsed gives 2.
@@ -19,11 +33,23 @@ INTERRUPTED = 130
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 train = typer.Typer(no_args_is_help=True, help="Train a part of the system on your own data.")
+train.command("backend")(train_backend.command)
+train.command("refiner")(train_refiner.command)
+
+app.command("transcribe")(transcribe.transcribe)
+app.command("diarize")(transcribe.diarize)
 app.command("export")(export.command)
 app.command("rename")(rename.command)
+app.command("enroll")(voices.enroll)
+app.command("refine")(refine.command)
 app.command("serve")(serve.command)
 app.command("evaluate")(evaluate.command)
+app.command("xvectors")(xvectors.command)
+app.command("import-kaldi")(import_kaldi.command)
 app.add_typer(train, name="train")
+app.add_typer(voices.app, name="voices")
+app.add_typer(models.app, name="models")
+app.add_typer(state.app, name="state")
 
 
 def _show_version(asked: bool) -> None:

@@ -1,5 +1,6 @@
 """The Runner that every stage is given: threads, progress and stored results."""
 
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -52,6 +53,22 @@ class Workers:
     def submit(self, work: Callable[..., Result], *arguments: Any) -> Future[Result]:
         """Start one call on a worker. It must not itself wait for the workers."""
         return self._pool.submit(copy_context().run, work, *arguments)
+
+    def meanwhile(self, work: Callable[..., Result], *arguments: Any) -> Future[Result]:
+        """Start a call that runs stages of its own. With one thread, make it here and now."""
+        future: Future[Result] = Future()
+
+        def drive() -> None:
+            try:
+                future.set_result(work(*arguments))
+            except BaseException as error:  # Such as being cancelled; `result` raises it.
+                future.set_exception(error)
+
+        if self.threads == 1:
+            future.set_result(work(*arguments))
+        else:
+            threading.Thread(target=copy_context().run, args=[drive], daemon=True).start()
+        return future
 
     def __call__(
         self, stage: str, work: Callable[[Item], Result], items: Sequence[Item], /

@@ -14,6 +14,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,8 @@ from sat import progress
 
 MAX_BYTES = 2 * 10**9
 MAX_AGE = 14 * 24 * 3600  # seconds since a recording was last worked on
+PRUNING_INTERVAL = 60.0  # seconds
+CODE = ("kaldi_stage/**/*.py", "sat/audio/*.py", "sat/words/*.py")  # what makes stored results
 
 
 def folder() -> Path:
@@ -40,11 +43,20 @@ def digest(*values: object) -> str:
     return hashlib.sha256(buffer.getbuffer()).hexdigest()[:32]
 
 
+@cache
+def code_version() -> str:
+    """Changes with the code, even between two commits of one release."""
+    root = Path(__file__).parents[2]
+    return digest([path.read_bytes() for pattern in CODE for path in sorted(root.glob(pattern))])
+
+
 class Store:
     """Arrays by key, for one recording. Thread-safe.
 
     A store that fails, as on a full disk, says so once and keeps nothing more: the job goes on.
     """
+
+    _next_pruning = 0.0
 
     def __init__(self, recording: str) -> None:
         self._path = folder() / f"{digest(recording)}.state"
@@ -75,6 +87,9 @@ class Store:
     def close(self) -> None:
         with self._lock:
             self._close()
+        if time.monotonic() > Store._next_pruning:
+            Store._next_pruning = time.monotonic() + PRUNING_INTERVAL
+            prune()
 
     def _close(self) -> None:
         if self._db is not None:
@@ -96,7 +111,8 @@ class Store:
                 self._close()
                 if type(error) is sqlite3.DatabaseError:  # Damaged: the next run starts afresh.
                     _remove(list(self._path.parent.glob(f"{self._path.name}*")))
-                progress.notice(f"{self._path.parent}: can't keep this job's progress ({error})")
+                with progress.recording():  # It has no bearing on the transcript.
+                    progress.notice(f"{self._path.parent}: can't keep progress here ({error})")
 
 
 def _recordings() -> list[tuple[float, int, list[Path]]]:

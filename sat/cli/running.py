@@ -1,0 +1,135 @@
+"""What `sat transcribe` and `sat diarize` do. Imported only once one of them runs."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import typer
+
+from sat import pipeline
+from sat.audio import probe
+from sat.cli import FAILED, PARTLY_FAILED
+from sat.cli.summary import show_archive, show_recording
+from sat.errors import SatError
+from sat.files import check_writable, write_atomic
+from sat.formats import parse_formats
+from sat.jobs import batch, report
+from sat.jobs.loaded import Models
+from sat.jobs.outputs import Destination
+from sat.jobs.plan import Item, plan
+from sat.jobs.report import Row
+from sat.jobs.runner import Workers
+from sat.options import Options
+from sat.transcript import Transcript
+from sat.words.languages import check_language
+
+STDOUT = Path("-")
+JOINABLE = ("rttm", "stm")  # Each line names its recording.
+WITHOUT_WORDS = ("rttm", "json", "textgrid", "html")
+
+
+def destination(
+    folder: Path, formats: Sequence[str] | None, overwrite: bool, with_words: bool
+) -> Destination:
+    usual = ("txt" if folder == STDOUT else "srt,rttm,json") if with_words else "rttm"
+    chosen = parse_formats(formats or usual)
+    if folder == STDOUT and len(chosen) > 1:
+        raise SatError("-o - prints one format; name just one with --format")
+    if not with_words and (needy := [name for name in chosen if name not in WITHOUT_WORDS]):
+        raise SatError(
+            f"{needy[0]} needs words; use `sat transcribe`, or {', '.join(WITHOUT_WORDS)}"
+        )
+    return Destination(folder, chosen, with_words, overwrite)
+
+
+def run(
+    inputs: Sequence[Path],
+    options: Options,
+    where: Destination,
+    as_tracks: bool,
+    manifest: Path | None,
+    report_path: Path | None,
+    ray: str | None,
+) -> None:
+    options = replace(options, language=check_language(options.language))
+    if where.folder == STDOUT and (report_path or ray):
+        raise SatError("--report and --ray need a folder for -o")
+    if options.xvectors and not (inputs or manifest or where.with_words):
+        return _from_xvectors(options, where)
+    items = plan(inputs, options, manifest, as_tracks)
+    is_archive = len(items) > 1 or bool(manifest) or (inputs[0].is_dir() and not as_tracks)
+    if not is_archive:
+        for file in items[0].files:
+            probe(file)  # No folder is made for a file that can't be read.
+    if where.folder == STDOUT:
+        return _print(_transcripts(items, where.with_words), len(items), where)
+    check_writable(where.folder)
+    if is_archive:
+        report_path = report_path or where.folder / "report.jsonl"
+    if report_path:
+        report.check_replaceable(report_path, where.overwrite)
+    rows = _collect(items, where, ray, report_path)
+    if is_archive:
+        show_archive(rows, report_path)
+    elif rows[0].error:
+        raise SatError(rows[0].error)
+    else:
+        show_recording(rows[0], where.folder)
+    if any(row.error for row in rows):
+        raise typer.Exit(FAILED if all(row.error for row in rows) else PARTLY_FAILED)
+
+
+def _collect(
+    items: Sequence[Item], where: Destination, ray: str | None, report_path: Path | None
+) -> list[Row]:
+    """The rows in the order of the items. However the job ends, the report has those so far."""
+    if ray:
+        from sat.jobs.cluster import run_on_ray
+
+    ended: dict[str, Row] = {}
+    try:
+        with closing(
+            run_on_ray(items, where, ray) if ray else batch.run_here(items, where)
+        ) as rows:
+            for row in rows:
+                ended[row.file] = row
+    finally:
+        in_order = [ended[item.name] for item in items if item.name in ended]
+        if report_path and in_order:
+            write_atomic(report_path, report.dumps(in_order))
+    return in_order
+
+
+def _transcripts(items: Sequence[Item], with_words: bool) -> Iterator[Transcript]:
+    models = Models(items[0].options)
+    with Workers(models.threads) as workers:
+        for item in items:
+            with batch.open_item(item, models, workers) as job:
+                result = pipeline.transcribe(job) if with_words else pipeline.diarize(job)
+                transcript = result.transcript
+                if job.options.refining:
+                    transcript = pipeline.refine(job, transcript)
+                yield replace(transcript, id=item.id)
+
+
+def _print(transcripts: Iterable[Transcript], count: int, where: Destination) -> None:
+    (format,) = where.formats
+    if count > 1 and format not in JOINABLE:
+        raise SatError(f"-o - can't print {count} recordings as {format}; name a folder")
+    if format == "docx" and sys.stdout.isatty():
+        raise SatError("docx is not text; send it to a file or name a folder")
+    for transcript in transcripts:
+        sys.stdout.buffer.write(transcript.render(format))
+        sys.stdout.buffer.flush()
+
+
+def _from_xvectors(options: Options, where: Destination) -> None:
+    """No audio: the recordings are those that the segments name."""
+    from sat.jobs.xvectors import deliver, transcripts
+
+    found = transcripts(options)
+    if where.folder == STDOUT:
+        return _print(found, len(found), where)
+    show_archive(deliver(found, options, where), None)
