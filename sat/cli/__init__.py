@@ -20,6 +20,7 @@ from sat.cli import (
     state,
     train_backend,
     train_refiner,
+    train_xvector,
     transcribe,
     voices,
     xvectors,
@@ -35,6 +36,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 train = typer.Typer(no_args_is_help=True, help="Train a part of the system on your own data.")
 train.command("backend")(train_backend.command)
 train.command("refiner")(train_refiner.command)
+train.command("xvector")(train_xvector.command)
 
 app.command("transcribe")(transcribe.transcribe)
 app.command("diarize")(transcribe.diarize)
