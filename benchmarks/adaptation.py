@@ -1,6 +1,6 @@
 """What `sat train backend` gains on a shifted domain, against the number of speakers it is given.
 
-    python benchmarks/adaptation.py --embedder builtin
+    python -m benchmarks.adaptation --embedder builtin
 
 Simulated conversations all pass through one room, the telephone band and Opus at 8 kbit/s. The
 test voices were never trained on, by the back-end or by the builtin network. Audio is kept in
@@ -16,12 +16,12 @@ from pathlib import Path
 import av
 import numpy as np
 from platformdirs import user_cache_path
-from sat.pipeline import Pipeline
 from scipy import fft, signal
 
 from kaldi_stage.types import RATE, Floats
 from kaldi_stage.xvector import augment
 from kaldi_stage.xvector.simulate import held_out, simulate
+from sat.api import Pipeline
 from sat.audio import open_recording
 from sat.training.corpus import find_labels, listen
 from sat.training.splits import split

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from kaldi_stage.adaptation.examples import Example
 from sat import progress
+from sat.api import Pipeline
 from sat.errors import SatError
-from sat.jobs.plan import _walk
-from sat.pipeline import Pipeline
+from sat.jobs.plan import walk_media
 from sat.training.labels import read_labels
 from sat.transcript import Turn, merge_turns
 
@@ -32,7 +32,7 @@ def find_labels(folder: Path) -> dict[Path, tuple[Turn, ...]]:
     if not folder.is_dir():
         raise SatError(f"{folder}: no such folder")
     audio: dict[Path, Path] = {}
-    for path in _walk(folder):
+    for path in walk_media(folder):
         if (first := audio.setdefault(path.with_suffix(""), path)) != path:
             progress.notice(f"{path.relative_to(folder)}: skipped: {first.name} has the same name")
     if not audio:

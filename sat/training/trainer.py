@@ -18,10 +18,10 @@ from kaldi_stage.diarizer import assign
 from metrics.counts import TurnErrors
 from metrics.der import der
 from sat import progress
+from sat.api import Pipeline
 from sat.errors import SatError
 from sat.files import StrPath, check_writable
 from sat.kaldi import model_errors
-from sat.pipeline import Pipeline
 from sat.scoring.scores import CONVENTIONS
 from sat.training.corpus import Recording, find_labels, listen
 from sat.training.report import STOCK, Candidate, TrainingReport
@@ -56,15 +56,16 @@ def train_backend(
     pipeline = Pipeline(
         embedder=embedder, segmenter=segmenter, backend=backend, device=device, threads=threads
     )
-    embedder_, stock = pipeline.models.embedder, pipeline.models.backend
+    # A model that is missing ends the run here, and is not blamed on each recording.
+    models, _ = pipeline.models.speaker_models, pipeline.models.segmenter
     began = time.perf_counter()
     recordings = listen(pipeline, folder, labels, speaker_ids == "global")
     extracted = time.perf_counter()
     splits = split(recordings) if any(labels.values()) else {"train": recordings}
-    chosen, report = fit(stock, splits)
+    chosen, report = fit(models.backend, splits)
     seconds = {"extraction": extracted - began, "fitting": time.perf_counter() - extracted}
     report = replace(report, seconds=seconds)
-    write_bundle(output, chosen, embedder_, pipeline.models.embedder_name, report.files())
+    write_bundle(output, chosen, models.embedder, models.name, report.files())
     return report
 
 
