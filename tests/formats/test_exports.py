@@ -1,0 +1,109 @@
+import csv
+import json
+from dataclasses import replace
+from io import BytesIO, StringIO
+
+import docx
+from hypothesis import given, settings
+from praatio import textgrid
+from transcripts import HOSTILE, any_transcript, of_example, spoken
+
+from sat.readers.rttm import read_rttm
+from sat.readers.stm import read_stm
+from sat.transcript import Source, Transcript, Turn, Word
+
+TALK = spoken(("Host", "How are you?"), ("2", "Very well."))
+
+
+def test_txt_is_paragraphs_with_times():
+    assert (
+        TALK.render("txt") == b"[00:00:00] Host: How are you?\n\n[00:00:00] Speaker 2: Very well.\n"
+    )
+
+
+def test_a_long_speech_is_cut_into_paragraphs_at_sentences():
+    paragraphs = spoken(("1", "So Dr. Bee came to see the hives. " * 60)).paragraphs
+    assert len(paragraphs) == 4
+    assert all(paragraph.text.endswith("hives.") for paragraph in paragraphs)
+
+
+def test_rttm_has_overlap_and_valid_distinct_ids(tmp_path):
+    names = ["Dr A", "Dr_A", "<NA>", "Zoë\tB\n"]
+    turns = tuple(Turn(index, index + 1.5, name) for index, name in enumerate(names))
+    path = Transcript(turns=turns, source=Source("-my café;1.v2.mp3", "", 9)).write(
+        tmp_path / "a.rttm"
+    )
+    assert {len(line.split()) for line in path.read_text(encoding="utf-8").splitlines()} == {10}
+    ids = ["Dr_A_", "Dr_A", "_NA_", "Zoë_B"]
+    assert read_rttm(path) == {
+        "-my_café_1.v2": [replace(turn, speaker=id) for turn, id in zip(turns, ids, strict=True)]
+    }
+
+
+def test_a_transcript_with_no_source_goes_by_its_files_name(tmp_path):
+    assert list(read_rttm(TALK.write(tmp_path / "call 7.rttm"))) == ["call_7"]
+
+
+def test_stm_and_seglst_have_the_same_segments(tmp_path):
+    transcript = spoken(("Host", "<unk> are you?"), ("2", "Very well."))
+    segments = read_stm(transcript.write(tmp_path / "a.stm"))["a"]
+    rows = json.loads(transcript.write(tmp_path / "a.seglst.json").read_text())
+    expected = [("Host", "<unk> are you?", 0, 0.9), ("2", "Very well.", 0.9, 1.5)]
+    assert [(s.speaker, s.text, s.start, s.end) for s in segments] == expected
+    assert [(r["speaker"], r["words"], r["start_time"], r["end_time"]) for r in rows] == expected
+    assert {row["session_id"] for row in rows} == {"a"}
+
+
+def test_diarizationlm_formats_number_the_speakers_of_whole_words():
+    transcript = spoken(("Host", [" A", " well", "-known", " fact."]), ("Guest", "Yes."))
+    assert transcript.render("tagged") == b"<speaker:1> A well-known fact. <speaker:2> Yes.\n"
+    assert json.loads(transcript.render("diarizationlm"))["utterances"] == [
+        {"utterance_id": "recording", "hyp_text": "A well-known fact. Yes.", "hyp_spk": "1 1 1 2"}
+    ]
+
+
+def test_no_csv_cell_is_a_formula():
+    transcript = spoken(("=A1", "+1 a;=2"), ("@x", '-3, "ok"'), ("Zoë", "1+1=2"))
+    content = transcript.render("csv")
+    assert content.startswith(b"\xef\xbb\xbf")
+    assert list(csv.reader(StringIO(content.decode("utf-8-sig")))) == [
+        ["start", "end", "speaker", "text"],
+        ["0.000", "0.600", "'=A1", "'+1 a;'=2"],
+        ["0.600", "1.200", "'@x", '\'-3, "ok"'],
+        ["1.200", "1.500", "Zoë", "1+1=2"],
+    ]
+
+
+def test_docx_holds_any_text_as_text():
+    document = docx.Document(BytesIO(spoken((HOSTILE[0], "a\x00b &amp; 漢字")).render("docx")))
+    assert document.paragraphs[1].text == f"[00:00:00] {HOSTILE[0]}: a b &amp; 漢字"
+    assert document.paragraphs[1].runs[1].bold
+
+
+def test_textgrid_has_each_speakers_turns_and_words(tmp_path, example):
+    transcript = of_example(example).rename({"1": "Host"})
+    grid = textgrid.openTextgrid(transcript.write(tmp_path / "a.TextGrid"), False)
+    assert grid.tierNames == ("Host", "Host words", "Speaker 2", "Speaker 2 words")
+    assert grid.maxTimestamp == transcript.duration
+    assert [tuple(entry) for entry in grid.getTier("Host words").entries] == [
+        (word.start, word.end, word.text.strip())
+        for word in transcript.words
+        if word.speaker == "Host"
+    ]
+
+
+def test_textgrid_keeps_words_that_overlap_or_have_no_length(tmp_path):
+    words = (Word(' "a"', 0, 1, "1"), Word(" b", 0.5, 0.5, "1"), Word(" c", 0.5, 2, "1"))
+    grid = textgrid.openTextgrid(Transcript(words).write(tmp_path / "a.TextGrid"), True)
+    assert grid.validate()
+    assert [entry.label for entry in grid.getTier("Speaker 1 words").entries] == ['"a"', "b", "c"]
+
+
+@settings(max_examples=25)
+@given(any_transcript())
+def test_line_formats_have_whole_records_whatever_the_text(transcript):
+    assert all(len(line.split()) == 10 for line in transcript.render("rttm").decode().splitlines())
+    for line in transcript.render("stm").decode().splitlines():
+        assert float(line.split()[3]) <= float(line.split()[4])
+    utterance = json.loads(transcript.render("diarizationlm"))["utterances"][0]
+    assert len(utterance["hyp_text"].split()) == len(utterance["hyp_spk"].split())
