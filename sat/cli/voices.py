@@ -1,0 +1,74 @@
+"""`sat enroll` and `sat voices`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(no_args_is_help=True, help="List or remove enrolled voices.")
+
+VoicesOption = Annotated[
+    Path | None,
+    typer.Option(help="The file of voices.", show_default="voices.json in your data folder"),
+]
+
+
+def enroll(
+    name: Annotated[str, typer.Argument(help="What transcripts should call this person.")],
+    clips: Annotated[
+        list[Path] | None,
+        typer.Argument(help="The person alone, about 30 s in all; with --from, the recording."),
+    ] = None,
+    voices: VoicesOption = None,
+    transcript: Annotated[
+        Path | None, typer.Option("--from", help="Take the voice from this transcript's JSON.")
+    ] = None,
+    speaker: Annotated[
+        str | None, typer.Option(help="Their label in that transcript.", show_default="NAME")
+    ] = None,
+    embedder: Annotated[
+        str, typer.Option(help="The speaker network: auto, campplus, builtin or an ONNX file.")
+    ] = "auto",
+    backend: Annotated[Path | None, typer.Option(help="A trained or imported bundle.")] = None,
+    device: Annotated[str, typer.Option(help="cpu or cuda.")] = "cpu",
+    threads: Annotated[int | None, typer.Option(min=1, show_default="every core")] = None,
+) -> None:
+    """Learn a person's voice, so that --voices names them in other recordings."""
+    from sat.cli.console import say
+    from sat.voices import enrolment
+
+    path = enrolment.enroll(
+        name,
+        *clips or (),
+        voices=voices,
+        transcript=transcript,
+        speaker=speaker,
+        embedder=embedder,
+        backend=backend,
+        device=device,
+        threads=threads,
+    )
+    say(f"Enrolled {name}. Transcribe with --voices {shlex.quote(str(path))}")
+
+
+@app.command("list")
+def list_(voices: VoicesOption = None) -> None:
+    """Print each name, a tab, and the seconds of speech behind it."""
+    from sat.voices.store import list_voices
+
+    for name, seconds in list_voices(voices).items():
+        print(f"{name}\t{seconds:.0f} s")
+
+
+@app.command()
+def remove(
+    names: Annotated[list[str], typer.Argument(help="Whose voiceprints to erase.")],
+    voices: VoicesOption = None,
+) -> None:
+    """Erase people's voiceprints from the file."""
+    from sat.cli.console import say
+    from sat.voices.store import remove_voices
+
+    remove_voices(*names, voices=voices)
+    say(f"Removed {', '.join(names)}.")
