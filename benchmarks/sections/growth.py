@@ -1,0 +1,38 @@
+"""Time and memory on a 30 minute meeting, and on the same meeting ten times over."""
+
+from collections.abc import Iterator
+
+from benchmarks.bench import Bench
+from benchmarks.results import Result, Results, cell, table
+from benchmarks.sounds import seconds, write_wav
+
+REPEATS = {"short": 1, "long": 10}
+SHORT_SECONDS = 1800
+
+
+def measure(bench: Bench) -> Iterator[Result]:
+    jobs = {
+        "diarize builtin": ("diarize", "--embedder", "builtin"),
+        "diarize campplus": ("diarize", "--embedder", bench.campplus),
+        "transcribe tiny": ("transcribe", "--model", "tiny", "--embedder", "builtin"),
+    }
+    source = max(bench.files("simulated"), key=seconds, default=None)
+    if source is None:
+        return
+    for system in bench.chosen("systems", jobs):
+        command = bench.sat(*jobs[system])
+        bench.warm_up(command)
+        for case in bench.chosen("cases", REPEATS):
+            wav = bench.work / "wav" / f"{source.stem}-{case}.wav"
+            write_wav(source, wav, bench.clip or SHORT_SECONDS, REPEATS[case])
+            yield bench.process(("growth", system, case), command, [wav])
+
+
+def report(results: Results) -> str:
+    rows = []
+    for run in results.values():
+        short = results.get((run.system, "short"))
+        growth = cell(short and run.wall / short.wall, "{:.1f}×")
+        figures = f"{run.audio / 60:.0f}", f"{run.wall:.0f}", growth, f"{run.megabytes:.0f}"
+        rows.append((run.system, *figures))
+    return table(["Job", "Audio, min", "Wall s", "Time ÷ short one's", "Peak MB"], rows)
