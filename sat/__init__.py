@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from sat.training.trainer import train_backend
     from sat.transcript import Run, Source, Transcript, Turn, Word
     from sat.voices.enrolment import enroll
+    from sat.voices.store import list_voices, remove_voices
 
 __all__ = [
     "Options",
@@ -37,8 +38,10 @@ __all__ = [
     "enroll",
     "evaluate",
     "import_kaldi",
+    "list_voices",
     "load",
     "refine",
+    "remove_voices",
     "train_backend",
     "train_refiner",
     "transcribe",
@@ -60,8 +63,10 @@ _HOMES = {
     "enroll": "voices.enrolment",
     "evaluate": "scoring.evaluation",
     "import_kaldi": "kaldi",
+    "list_voices": "voices.store",
     "load": "formats.native",
     "refine": "refining",
+    "remove_voices": "voices.store",
     "train_backend": "training.trainer",
     "train_refiner": "refiner_training",
     "transcribe": "api",

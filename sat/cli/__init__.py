@@ -31,6 +31,7 @@ from sat.errors import SatError
 FAILED = 1
 PARTLY_FAILED = 3
 INTERRUPTED = 130
+_interrupted: list[int] = []  # the signals received
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 train = typer.Typer(no_args_is_help=True, help="Train a part of the system on your own data.")
@@ -85,17 +86,23 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # What we print is UTF-8, like what we write.
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, _interrupt)
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, _interrupt)
     try:
         app(prog_name="sat")
     except SatError as error:
         _fail(str(error))
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    except SystemExit as end:
-        if end.code == INTERRUPTED:
+    finally:
+        if _interrupted:  # A library that was loading may have turned it into any other error.
             _leave(INTERRUPTED)
-        raise
+
+
+def _interrupt(number: int, frame: object) -> NoReturn:
+    _interrupted.append(number)
+    raise KeyboardInterrupt
 
 
 def _fail(message: str) -> NoReturn:

@@ -14,12 +14,12 @@ SPEAKERS, WORDS, AUDIO = "Speakers", "Words", "Audio"
 MODELS, GIVEN, RUNNING = "Speaker models", "Stages done elsewhere", "Running"
 
 # name: (type, what stands for its value in the help, its panel there, help)
-FLAGS: dict[str, tuple[Any, str | None, str, str]] = {
+FLAGS: dict[str, tuple[Any, str, str, str]] = {
     "speakers": (int, "N", SPEAKERS, "How many people speak. Otherwise they are counted."),
     "min_speakers": (int, "N", SPEAKERS, "At least this many."),
     "max_speakers": (int, "N", SPEAKERS, "At most this many."),
     "voices": (Path, "FILE", SPEAKERS, "Name the speakers whom `sat enroll` put in this file."),
-    "refine": (bool, None, SPEAKERS, "Mend speaker changes with a language model."),
+    "refine": (bool, "", SPEAKERS, "Mend speaker changes with a language model."),
     "llm": (str, "MODEL", SPEAKERS, "That model: a GGUF file, a folder or a hub repository."),
     "model": (str, "MODEL", WORDS, "Whisper: tiny, base, small..., a hub id or a folder."),
     "language": (str, "NAME", WORDS, "A code or a name, or `multi`. Otherwise it is detected."),
@@ -38,7 +38,7 @@ FLAGS: dict[str, tuple[Any, str | None, str, str]] = {
     "segments": (Path, "FILE", GIVEN, "The Kaldi segments of those x-vectors."),
     "threads": (int, "N", RUNNING, "Cores to use. Otherwise all that are allowed, up to 16."),
     "device": (Device, "NAME", RUNNING, "cpu, cuda or auto."),
-    "state": (bool, None, RUNNING, "Keep finished steps on disk, to resume from."),
+    "state": (bool, "", RUNNING, "Keep finished steps on disk, to resume from."),
 }
 
 Command = Callable[..., None]

@@ -85,14 +85,9 @@ def _collect(
     items: Sequence[Item], where: Destination, ray: str | None, report_path: Path | None
 ) -> list[Row]:
     """The rows in the order of the items. However the job ends, the report has those so far."""
-    if ray:
-        from sat.jobs.cluster import run_on_ray
-
     ended: dict[str, Row] = {}
     try:
-        with closing(
-            run_on_ray(items, where, ray) if ray else batch.run_here(items, where)
-        ) as rows:
+        with closing(batch.run_all(items, where, ray)) as rows:
             for row in rows:
                 ended[row.file] = row
     finally:
@@ -112,6 +107,8 @@ def _transcripts(items: Sequence[Item], with_words: bool) -> Iterator[Transcript
                 if job.options.refining:
                     transcript = pipeline.refine(job, transcript)
                 yield replace(transcript, id=item.id)
+                if job.options.refining and "refiner" not in transcript.run.models:
+                    raise SatError(f"{item.name}: was printed without refinement")
 
 
 def _print(transcripts: Iterable[Transcript], count: int, where: Destination) -> None:

@@ -12,7 +12,7 @@ ARCHIVES = "Archives"
 
 Inputs = Annotated[
     list[Path] | None,
-    typer.Argument(metavar="FILE...", help="Audio, video or folders of them; - is standard input."),
+    typer.Argument(metavar="FILE", help="Audio, video or folders of them; - is standard input."),
 ]
 Output = Annotated[
     Path,
@@ -29,12 +29,16 @@ Formats = Annotated[
     ),
 ]
 Overwrite = Annotated[
-    bool, typer.Option("--overwrite", help="Redo finished work, and replace edited files.")
+    bool,
+    typer.Option("--overwrite", metavar="", help="Redo finished work, and replace edited files."),
 ]
 AsTracks = Annotated[
     bool,
     typer.Option(
-        "--as-tracks", help="The files are the tracks of one recording.", rich_help_panel=AUDIO
+        "--as-tracks",
+        metavar="",
+        help="The files are the tracks of one recording.",
+        rich_help_panel=AUDIO,
     ),
 ]
 Manifest = Annotated[

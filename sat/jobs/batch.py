@@ -1,8 +1,10 @@
-"""Many recordings on this machine, with one set of models and one set of workers."""
+"""A job of one recording or many, with one set of models and one set of workers."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
+from typing import TypeVar
 
 from sat import pipeline, progress
 from sat.audio import probe
@@ -10,18 +12,47 @@ from sat.errors import SatError
 from sat.jobs.job import Job, open_job
 from sat.jobs.loaded import Models, SetupError
 from sat.jobs.outputs import Destination, Outputs
-from sat.jobs.plan import STDIN, Item
+from sat.jobs.plan import Item
 from sat.jobs.report import Row, summarise
 from sat.jobs.runner import Workers
 from sat.transcript import Transcript
 
+Result = TypeVar("Result")
+
 SECONDS_PER_THREAD = 60.0  # Audio in hand that keeps one worker busy: two of Whisper's chunks.
 
 
+def run_all(
+    items: Sequence[Item], destination: Destination, ray: str | None = None
+) -> Generator[Row, None, None]:
+    """A row for each recording, as it ends. Only a fault that all would meet is raised."""
+    waiting = []
+    for item in progress.track(items, "Checking"):
+        found = _attempt(_check, item, destination)
+        if isinstance(found, Row):
+            yield found
+        else:
+            waiting.append(found)
+    if not waiting:
+        return
+    whole = progress.task(f"All {len(waiting)} recordings", sum(item.seconds for item in waiting))
+    with whole if len(items) > 1 else nullcontext(lambda seconds: None) as advance:
+        if ray:
+            from sat.jobs.cluster import run_on_ray
+
+            yield from run_on_ray(waiting, destination, ray, advance)
+        else:
+            yield from _run_here(waiting, destination, advance)
+
+
 def process(item: Item, destination: Destination, models: Models, workers: Workers) -> Row:
-    """Make one recording's files. Only a fault that every recording would meet is raised."""
+    """Make one recording's files."""
+    return _attempt(_process, item, destination, models, workers)
+
+
+def _attempt(step: Callable[..., Result], item: Item, *arguments: object) -> Result | Row:
     try:
-        return _process(item, destination, models, workers)
+        return step(item, *arguments)
     except SetupError:
         raise
     except SatError as error:
@@ -35,10 +66,16 @@ def process(item: Item, destination: Destination, models: Models, workers: Worke
     return Row(item.name, "failed", error=cause)
 
 
-def _process(item: Item, destination: Destination, models: Models, workers: Workers) -> Row:
+def _check(item: Item, destination: Destination) -> Item | Row:
+    """Sort out what is finished or unreadable first, so that the time left counts only work."""
     outputs = Outputs(item, destination)
     if summary := outputs.finished():
         return Row(item.name, "skipped", outputs.names, summary)
+    return replace(item, seconds=probe(item.files[0]) or item.seconds)
+
+
+def _process(item: Item, destination: Destination, models: Models, workers: Workers) -> Row:
+    outputs = Outputs(item, destination)
     with open_item(item, models, workers) as job:
         if summary := outputs.finished(job.source.sha256):
             return Row(item.name, "skipped", outputs.names, summary)
@@ -67,33 +104,27 @@ def open_item(item: Item, models: Models, workers: Workers) -> AbstractContextMa
     return open_job(audio, item.options, models, workers, item.id, item.among_others)
 
 
-def run_here(items: Sequence[Item], destination: Destination) -> Generator[Row, None, None]:
-    """A row for each recording, as it ends.
-
-    Two are in hand at once, and more when they are short, so that no core waits on one's tail.
-    """
+def _run_here(
+    items: Sequence[Item], destination: Destination, advance: progress.Advance
+) -> Iterator[Row]:
+    """Two recordings are in hand, or more if they are short, so no core waits on one's tail."""
     models = Models(items[0].options)
+
+    def watched(item: Item) -> Row:
+        share = _Share(item, advance, destination.with_words)
+        with progress.watching(share):
+            row = process(item, destination, models, workers)
+        share.credit(item.seconds)
+        return row
+
     with Workers(models.threads) as workers:
-        if len(items) == 1:
-            yield process(items[0], destination, models, workers)
-            return
-        lengths = estimate_lengths(items)
-        with progress.task(f"All {len(items)} recordings", sum(lengths)) as advance:
-
-            def watched(item: Item, seconds: float) -> Row:
-                share = _Share(item, seconds, advance, destination.with_words)
-                with progress.watching(share):
-                    row = process(item, destination, models, workers)
-                share.settle()
-                return row
-
-            running: dict[Future[Row], float] = {}
-            for item, seconds in zip(items, lengths, strict=True):
-                running[workers.meanwhile(watched, item, seconds)] = seconds
-                while _is_full(list(running.values()), workers.threads):
-                    yield _next_done(running)
-            while running:
+        running: dict[Future[Row], float] = {}
+        for item in items:
+            running[workers.meanwhile(watched, item)] = item.seconds
+            while _is_full(list(running.values()), workers.threads):
                 yield _next_done(running)
+        while running:
+            yield _next_done(running)
 
 
 def _is_full(lengths: list[float], threads: int) -> bool:
@@ -107,25 +138,13 @@ def _next_done(running: dict[Future[Row], float]) -> Row:
     return future.result()
 
 
-def estimate_lengths(items: Sequence[Item]) -> list[float]:
-    """Seconds of audio by each file's header; 1 where that doesn't say."""
-    lengths = [1.0] * len(items)
-    for index, item in enumerate(progress.track(items, "Reading headers")):
-        with suppress(SatError, OSError):  # Its turn will come, and with it the message.
-            if item.files[0] != STDIN and item.files[0].is_file():
-                lengths[index] = probe(item.files[0]) or 1.0
-    return lengths
-
-
 class _Share(progress.Watcher):
     """Shows a recording's stages under its name, and counts the longest towards the whole job."""
 
-    def __init__(
-        self, item: Item, seconds: float, advance: progress.Advance, with_words: bool
-    ) -> None:
-        self._outer, self._name = progress.watcher(), item.files[0].name
-        self._seconds, self._left, self._advance = seconds, seconds, advance
+    def __init__(self, item: Item, advance: progress.Advance, with_words: bool) -> None:
+        self._outer, self._item, self._advance = progress.watcher(), item, advance
         self._longest = "Transcribing" if with_words else "Embedding"
+        self._left = item.seconds
 
     def notice(self, text: str) -> None:
         self._outer.notice(text)
@@ -134,20 +153,18 @@ class _Share(progress.Watcher):
     def task(
         self, label: str, total: float | None, unit: progress.Unit
     ) -> Iterator[progress.Advance]:
-        shown = label if unit == "bytes" else f"{label}: {self._name}"
+        named = self._item.among_others and unit != "bytes"
+        shown = f"{label}: {self._item.files[0].name}" if named else label
         with self._outer.task(shown, total, unit) as advance:
 
             def both(amount: float) -> None:
                 advance(amount)
                 if label == self._longest and total:
-                    self._credit(self._seconds * amount / total)
+                    self.credit(self._item.seconds * amount / total)
 
             yield both
 
-    def settle(self) -> None:
-        self._credit(self._left)
-
-    def _credit(self, seconds: float) -> None:
+    def credit(self, seconds: float) -> None:
         seconds = min(seconds, self._left)
         self._left -= seconds
         self._advance(seconds)

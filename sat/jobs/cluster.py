@@ -3,15 +3,16 @@
 import logging
 import os
 from collections import Counter, deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from sat import progress
 from sat.errors import SatError
-from sat.jobs.batch import estimate_lengths, process
+from sat.jobs.batch import process
 from sat.jobs.loaded import Models, SetupError
 from sat.jobs.outputs import Destination
 from sat.jobs.plan import STDIN, Item
@@ -45,83 +46,78 @@ class Worker:
 
 
 def run_on_ray(
-    items: Sequence[Item], destination: Destination, address: str
-) -> Generator[Row, None, None]:
+    items: Sequence[Item], destination: Destination, address: str, advance: progress.Advance
+) -> Iterator[Row]:
     """A row for each recording, as it ends."""
     if any(STDIN in item.files for item in items):
         raise SatError("--ray can't share standard input with the nodes")
-    setup, notices = _settled(_absolute(items[0]).options)
     destination = replace(destination, folder=destination.folder.absolute())
-    lengths = estimate_lengths(items)
-    with (
-        _connected(address),
-        progress.task(f"All {len(items)} recordings", sum(lengths)) as advance,
-    ):
-        threads, actors = _size(setup.threads)
+    with _connected(address):
+        setup, notices = _settled(_absolute(items[0]).options)
+        threads, room = _size(setup.threads)
         actor = ray.remote(num_cpus=threads)(Worker)
-        crew = _Crew(lambda: actor.remote(replace(setup, threads=threads), notices, destination))
+        hire = partial(actor.remote, replace(setup, threads=threads), notices, destination)
         # Longest first, so that the job doesn't end with one actor at work and the rest idle.
-        order = sorted(range(len(items)), key=lambda index: -lengths[index])
-        for index, row in crew.work({i: _absolute(items[i]) for i in order}, actors):
-            advance(lengths[index])
-            for notice in row.summary.get("notices", ()) if row.status == "done" else ():
+        waiting = sorted(items, key=lambda item: -item.seconds)
+        for item, row in _Crew(hire, min(room, len(items)), waiting).work():
+            advance(item.seconds)
+            for notice in row.summary.get("notices", ()):
                 if notice not in notices:
                     progress.notice(notice)
-            yield replace(row, file=items[index].name)
+            yield replace(row, file=item.name)
 
 
 class _Crew:
-    """Hands recordings to actors that have shown that they are alive, and replaces lost ones."""
+    """Hands recordings to actors that have shown that they are alive, and replaces lost ones.
 
-    def __init__(self, hire: Callable[[], Any]) -> None:
-        self._hire = hire
-        self._calls: dict[Any, tuple[Any, int | None]] = {}  # The actor, and its recording if any.
-        self._losses: Counter[int | None] = Counter()
+    Ray's own retries would tie a recording to an actor that may never find room to restart.
+    """
 
-    def work(self, items: dict[int, Item], size: int) -> Iterator[tuple[int, Row]]:
-        waiting, left, idle = deque(items), len(items), []
-        size = min(size, len(items))
-        for _ in range(size):
+    def __init__(self, hire: Callable[[], Any], size: int, items: Sequence[Item]) -> None:
+        self._hire, self._size, self._waiting = hire, size, deque(items)
+        self._calls: dict[Any, tuple[Any, Item | None]] = {}  # the actor; no item while it starts
+        self._idle: list[Any] = []
+        self._losses: Counter[Item] = Counter()
+        self._false_starts = 0
+
+    def work(self) -> Iterator[tuple[Item, Row]]:
+        for _ in range(self._size):
             self._add_actor()
-        while left:
-            call = ray.wait(list(self._calls))[0][0]
-            actor, index = self._calls.pop(call)
+        while self._waiting or any(item for _, item in self._calls.values()):
+            while self._idle and self._waiting:
+                actor, next_item = self._idle.pop(), self._waiting.popleft()
+                self._calls[actor.process.remote(_absolute(next_item))] = actor, next_item
+            (call,), _ = ray.wait(list(self._calls))
+            actor, item = self._calls.pop(call)
             try:
                 row = ray.get(call)
-                idle.append(actor)
-                self._losses[None] = 0
             except LOST as error:
-                row = self._replace(index, items, size, error)
-                if row is None and index is not None:
-                    waiting.appendleft(index)
-            except SetupError as error:
+                row = self._after_loss(item, error)
+            except SetupError as error:  # Ray's wrapping of it holds a traceback.
                 raise SetupError(str(getattr(error, "cause", error))) from error
-            if row is not None and index is not None:
-                left -= 1
-                yield index, row
-            while idle and waiting:
-                actor, index = idle.pop(), waiting.popleft()
-                self._calls[actor.process.remote(items[index])] = actor, index
+            else:
+                self._idle.append(actor)
+                self._false_starts = 0
+            if item and row:
+                yield item, row
 
     def _add_actor(self) -> None:
         actor = self._hire()
         self._calls[actor.ready.remote()] = actor, None
 
-    def _replace(
-        self, index: int | None, items: dict[int, Item], size: int, error: Exception
-    ) -> Row | None:
-        """Start another actor. If the recording isn't to be tried again, give its row."""
-        self._losses[index] += 1
-        if self._losses[None] >= ATTEMPTS * size:
-            cause = str(error).strip().splitlines()[-1]
-            raise SetupError(f"Ray's workers won't start; is sat on every node? ({cause})")
+    def _after_loss(self, item: Item | None, error: Exception) -> Row | None:
+        """Start another actor. A recording goes back in line or, after too many tries, fails."""
         self._add_actor()
-        if index is None:
+        if item is None:
+            self._false_starts += 1
+            if self._false_starts >= ATTEMPTS * self._size:
+                raise SetupError(f"Ray's workers won't start; is sat on every node? {_gist(error)}")
             return None
-        name = items[index].name
-        if self._losses[index] >= ATTEMPTS:
-            return Row(name, "failed", error=f"{name}: its worker was lost {ATTEMPTS} times")
-        progress.notice(f"{name}: its worker was lost, so it is tried again")
+        self._losses[item] += 1
+        if self._losses[item] >= ATTEMPTS:
+            return Row(item.name, "failed", error=f"{item.name}: lost its worker {ATTEMPTS} times")
+        progress.notice(f"{item.name}: lost its worker, so it is tried again")
+        self._waiting.appendleft(item)
         return None
 
 
@@ -133,14 +129,17 @@ def _connected(address: str) -> Iterator[None]:
     try:
         ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
     except (ConnectionError, ImportError, RuntimeError, ValueError) as error:
-        cause = " ".join(str(error).split())[:200]
-        raise SatError(f"{address}: can't join this Ray cluster ({cause})") from error
+        raise SatError(f"{address}: can't join this Ray cluster: {_gist(error)}") from error
     try:
         yield
     except ray.exceptions.RayError as error:
-        raise SatError(f"{address}: {str(error).strip().splitlines()[-1]}") from error
+        raise SatError(f"{address}: {_gist(error)}") from error
     finally:
         ray.shutdown()
+
+
+def _gist(error: Exception) -> str:
+    return (str(error).strip() or repr(error)).splitlines()[-1]
 
 
 def _size(threads: int | None) -> tuple[int, int]:

@@ -29,6 +29,7 @@ class Item:
     place: Path  # where its outputs go under the output folder, but for their suffixes
     id: str | None = None  # its id in RTTM, where another recording has the same stem
     among_others: bool = False
+    seconds: float = 1.0  # its length, once its header has been read
 
     @property
     def name(self) -> str:

@@ -1,0 +1,87 @@
+"""No run may cost the user an input, an edit or another recording's transcript."""
+
+import errno
+import os
+from pathlib import Path
+
+import pytest
+
+from sat import SatError
+
+
+def speakers(path):
+    return {line.split()[7] for line in Path(path).read_text().splitlines()}
+
+
+def test_finished_work_is_skipped_even_if_touched_but_new_settings_replace_it(command, clip):
+    command("diarize", clip("a.wav"), "--speakers", 2)
+    assert speakers("a.rttm") == {"1", "2"}
+    assert "already done" in command("diarize", "a.wav", "--speakers", 2).stderr
+    os.utime("a.wav", (1, 1))
+    assert "already done" in command("diarize", "a.wav", "--speakers", 2).stderr
+    command("diarize", "a.wav", "--speakers", 1)
+    assert speakers("a.rttm") == {"1"}
+
+
+def test_a_changed_recording_or_a_deleted_output_is_done_again(command, clip):
+    command("diarize", clip("a.wav"))
+    first = Path("a.rttm").read_text()
+    Path("a.rttm").unlink()
+    command("diarize", "a.wav")
+    assert Path("a.rttm").read_text() == first
+    command("diarize", clip("a.wav", 0, 4))
+    assert Path("a.rttm").read_text() != first
+
+
+def test_an_edit_is_kept_unless_told(command, clip):
+    command("diarize", clip("a.wav"))
+    Path("a.rttm").write_text("mine")
+    assert "already done" in command("diarize", "a.wav").stderr
+    with pytest.raises(SatError, match=r"a\.rttm: has been edited"):
+        command("diarize", "a.wav", "--speakers", 1)
+    assert Path("a.rttm").read_text() == "mine"
+    command("diarize", "a.wav", "--speakers", 1, "--overwrite")
+    assert speakers("a.rttm") == {"1"}
+
+
+def test_refusals_come_before_any_model_is_loaded(command, clip):
+    Path("a.rttm").write_text("a reference")
+    with pytest.raises(SatError, match=r"a\.rttm: already exists"):
+        command("diarize", clip("a.wav"), "--embedder", "none")
+    with pytest.raises(SatError, match="can't be written to"):
+        command("diarize", "a.wav", "--embedder", "none", "-o", "a.rttm/below")
+    with pytest.raises(SatError, match="is not a report"):
+        command("diarize", "a.wav", "--embedder", "none", "-o", "out", "--report", "a.wav")
+
+
+def test_inputs_are_not_written_over(command, clip):
+    command("diarize", clip("a.wav"))
+    with pytest.raises(SatError, match="is an input of this run"):
+        command("diarize", "a.wav", "--speech", "a.rttm")
+    clip("b.wav").rename("b.json")
+    with pytest.raises(SatError, match="is the recording itself"):
+        command("diarize", "b.json", "--format", "json", "--overwrite")
+
+
+def test_a_later_run_does_not_take_another_recordings_name(command, clip):
+    command("diarize", clip("monday/a.wav"))
+    with pytest.raises(SatError, match="made from another recording"):
+        command("diarize", clip("tuesday/a.wav", 0, 4))
+
+
+@pytest.mark.parametrize("writes", [0, 1, 2])
+def test_a_disk_that_fills_between_two_files_is_resumed(command, clip, monkeypatch, writes):
+    line = "diarize", clip("a.wav"), "--format", "rttm,textgrid"
+    command(*line, "--speakers", 2)
+    room = [None] * writes
+
+    def fsync(_):
+        if not room:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        room.pop()
+
+    with monkeypatch.context() as patch, pytest.raises(SatError, match="No space left"):
+        patch.setattr(os, "fsync", fsync)
+        command(*line, "--speakers", 1)
+    assert command(*line, "--speakers", 1).stderr == ""
+    assert speakers("a.rttm") == {"1"} and '"2"' not in Path("a.TextGrid").read_text()
