@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 
 from refine import prompts
-from refine.errors import RefineError
+from refine.errors import RefineError, headline
 from refine.model import MAX_CONTEXT
 
 transformers.logging.set_verbosity_error()
@@ -29,11 +29,7 @@ def load_network(folder: Path, dtype: Any) -> Any:
             local_files_only=True,
         )
     except (OSError, ValueError, RuntimeError, SafetensorError) as error:
-        raise RefineError(f"isn't a language model in safetensors: {_headline(error)}") from error
-
-
-def _headline(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0]
+        raise RefineError(f"isn't a language model in safetensors: {headline(error)}") from error
 
 
 class HfTokenizer:
@@ -43,7 +39,7 @@ class HfTokenizer:
                 folder, trust_remote_code=False, local_files_only=True
             )
         except (OSError, ValueError) as error:
-            raise RefineError(f"has no usable tokenizer: {_headline(error)}") from error
+            raise RefineError(f"has no usable tokenizer: {headline(error)}") from error
         self.opening = [
             token for token in self.inner.encode("") if token == self.inner.bos_token_id
         ]

@@ -1,15 +1,23 @@
 """A whole transcript's speakers, refined chunk by chunk. Only labels come back, never words."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
 
 from metrics.alignment import number
 from refine import chunks, forced, free, prompts
-from refine.errors import RefineError
+from refine.errors import RefineError, headline
 from refine.model import LanguageModel, token_limit
 from refine.transfer import gate
 
 DECODERS = {"forced": forced.decode, "free": free.decode}
+
+Question = tuple[list[str], list[int], list[bool]]  # Words, speakers from 1, which are sure.
+Answer = NDArray[np.int8]  # A speaker for each word, or none at all after a bad completion.
+Map = Callable[[Callable[[Question], Answer], Sequence[Question]], Iterable[Answer]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,27 +35,35 @@ def relabel(
     sure: Sequence[bool] | None = None,
     decoder: str = "forced",
     gated: bool = True,
-    advance: Callable[[int], object] = lambda words: None,
+    run: Map = map,
 ) -> Outcome:
     """Words keep their leading space. One that is `sure` keeps its speaker."""
     shown, before = [prompts.disarm(word) for word in words], number(speakers)[0]
-    held = sure or [False] * len(words)
+    held = list(sure or [False] * len(words))
+    spans = list(chunks.split(shown, before, _fits(model)))
+    questions = {
+        at: (shown[span], prompts.number_speakers(before[span]), held[span])
+        for at, span in enumerate(spans)
+        if len(set(before[span])) > 1 and not all(held[span])
+    }
+    replies = run(partial(_ask, model, decoder), list(questions.values()))
+    answers = {at: reply for at, reply in zip(questions, replies, strict=True) if reply.size}
     after: list[int] = []
-    asked = bad = 0
-    for span in chunks.split(shown, before, _fits(model)):
-        labels, done = before[span], len(after)
-        present = list(dict.fromkeys(labels))
-        if len(present) > 1 and not all(held[span]):
-            local = prompts.number_speakers(labels)
-            answer = DECODERS[decoder](model, shown[span], local, held[span])
-            asked, bad = asked + 1, bad + (answer is None)
-            labels = [present[who - 1] for who in answer or local]
+    for at, span in enumerate(spans):
+        present = list(dict.fromkeys(before[span]))
+        labels = [present[who - 1] for who in answers[at]] if at in answers else before[span]
         chunks.extend(after, span.start, labels)
-        advance(len(after) - done)
     after = gate(before, after) if gated else after
-    names = list(dict.fromkeys(speakers))
+    names, bad = list(dict.fromkeys(speakers)), len(questions) - len(answers)
     changed = sum(old != new for old, new in zip(before, after, strict=True))
-    return Outcome([names[who] for who in after], changed, asked, bad)
+    return Outcome([names[who] for who in after], changed, len(questions), bad)
+
+
+def _ask(model: LanguageModel, decoder: str, question: Question) -> Answer:
+    try:
+        return np.array(DECODERS[decoder](model, *question) or [], np.int8)
+    except Exception as error:  # Each architecture fails in its own way.
+        raise RefineError(f"the model failed: {headline(error)}") from error
 
 
 def _fits(model: LanguageModel) -> Callable[[str], bool]:

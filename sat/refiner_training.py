@@ -1,27 +1,33 @@
 """Training a refiner: utterances to pairs, a LoRA fine-tune, merged weights and a GGUF."""
 
+from __future__ import annotations
+
+import hashlib
 import math
 import shutil
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING
 
 from refine.prompts import named_format
-from refine.training.pairs import Conversation, Flavour, Pairs, make_pairs
 from sat import progress
 from sat.errors import SatError
 from sat.files import StrPath, check_writable, write_atomic
 from sat.language_models import blaming, check_choice, choose_device, find_folder, require
 from sat.readers.text import read_text
 from sat.readers.utterances import Utterance, read_utterances
+from sat.scoring import require_metrics
+
+if TYPE_CHECKING:
+    from refine.training.pairs import Conversation, Flavour
 
 PAIRS, CHECKPOINT, MERGED, GGUF = "pairs.jsonl", "checkpoint.safetensors", "merged", "refiner.gguf"
 STEPS = ("pairs", "lora", "merge", "export")
 QUANTISATIONS = ("f16", "q8_0", "q5_0", "q4_0")
 DEFAULT_BASE = "HuggingFaceTB/SmolLM2-135M-Instruct"
-SAVE_EVERY = 120.0  # Seconds.
+SAVE_EVERY = 180.0  # Seconds.
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +41,7 @@ class Settings:
     characters: int = 240
     steps: int | None = None  # One pass over the pairs.
     batch: int = 4
-    rate: float = 1e-3
+    rate: float = 7e-4
     rank: int = 16
     quantise: str = "q8_0"
     seed: int = 0
@@ -43,7 +49,7 @@ class Settings:
     device: str = "cpu"
 
     def __post_init__(self) -> None:
-        check_choice("flavour", self.flavour, get_args(Flavour))
+        check_choice("flavour", self.flavour, ("hyp2ora", "deg2ref", "both"))
         check_choice("oracle", self.oracle, ("local", "full"))
         check_choice("quantise", self.quantise, QUANTISATIONS)
         for name in ("characters", "steps", "batch", "rate", "rank", "threads"):
@@ -61,6 +67,7 @@ def train_refiner(
         check_choice("step", step, STEPS)
     if step != "pairs":
         require("train", "torch", "transformers", "peft", "gguf")
+    require_metrics()
     check_writable(folder)
     work = {
         "pairs": lambda: _write_pairs(files, folder, settings),
@@ -72,6 +79,8 @@ def train_refiner(
 
 
 def _write_pairs(files: Sequence[Path], folder: Path, settings: Settings) -> Path:
+    from refine.training.pairs import make_pairs
+
     if not files:
         raise SatError("name at least one file of utterances to make pairs from")
     with blaming("--prompt-format"):
@@ -94,6 +103,8 @@ def _write_pairs(files: Sequence[Path], folder: Path, settings: Settings) -> Pat
 
 
 def _conversation(utterance: Utterance, settings: Settings) -> Conversation:
+    from refine.training.pairs import Conversation
+
     reference = utterance.labelled("ref_text", "ref_spk")
     if settings.flavour == "hyp2ora" or utterance.fields.get("hyp_text"):
         return Conversation(reference, utterance.labelled("hyp_text", "hyp_spk"))
@@ -104,19 +115,25 @@ def _fine_tune(folder: Path, settings: Settings) -> Path:
     import torch
 
     from refine.training import lora
+    from refine.training.pairs import Pairs
 
     with blaming(source := _made(folder / PAIRS, "pairs")):
         pairs = Pairs.from_jsonl(read_text(source))
+    inputs = hashlib.sha256(source.read_bytes()).hexdigest()
     steps = settings.steps or math.ceil(len(pairs.bodies) / settings.batch)
     recipe = lora.Recipe(steps, settings.batch, settings.rate, settings.rank, settings.seed)
     path = folder / CHECKPOINT
     with blaming(path):
         saved = lora.Checkpoint.read(path) if path.exists() else None
     base = _base_name(settings.base or (saved.base if saved else DEFAULT_BASE))
-    if saved and (saved.recipe, saved.inputs, saved.base) != (recipe, lora.digest(pairs), base):
+    wanted = recipe, inputs, base
+    if saved and (replace(saved.recipe, steps=steps), saved.inputs, saved.base) != wanted:
         raise SatError(
             f"{path}: is from a run with other settings: repeat them, or use a new folder"
         )
+    if saved and saved.step >= steps:
+        progress.notice(f"Already trained for {saved.step} steps")
+        return path
     if settings.threads:
         torch.set_num_threads(settings.threads)
     with blaming(base):
@@ -130,7 +147,7 @@ def _fine_tune(folder: Path, settings: Settings) -> Path:
                 advance(1)
                 losses.append(loss)
                 if trainer.step == steps or time.monotonic() > due:
-                    write_atomic(path, trainer.checkpoint(base).to_bytes())
+                    write_atomic(path, trainer.checkpoint(inputs, base).to_bytes())
                     mean = sum(losses) / len(losses)
                     progress.notice(f"Saved step {trainer.step} of {steps}: loss {mean:.4f}")
                     losses, due = [], time.monotonic() + SAVE_EVERY

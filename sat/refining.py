@@ -1,25 +1,31 @@
 """Mending speaker labels with a language model, in each form that a transcript can have."""
 
+from __future__ import annotations
+
 import copy
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from loky import cpu_count
 
 from refine import tagged
 from refine.prompts import named_format
-from refine.relabel import DECODERS, Outcome, relabel
 from sat import progress
 from sat.errors import SatError
 from sat.files import StrPath
 from sat.formats import native
-from sat.language_models import DEFAULT_REPO, blaming, check_choice, load_model
+from sat.language_models import DEFAULT_REPO, blaming, check_choice, find_model, load_model
 from sat.readers.text import read_json, read_text
 from sat.readers.utterances import parse_utterances
+from sat.scoring import require_metrics
 from sat.transcript import Transcript
+
+if TYPE_CHECKING:
+    from kaldi_stage.types import Runner
+    from refine.relabel import Answer, Outcome, Question
 
 # Ours, DiarizationLM's parsed JSON, or tagged text.
 Document = Transcript | dict[str, Any] | str
@@ -36,7 +42,7 @@ class RefineOptions:
     device: str = "cpu"
 
     def __post_init__(self) -> None:
-        check_choice("decoder", self.decoder, DECODERS)
+        check_choice("decoder", self.decoder, ("forced", "free"))
         check_choice("transfer", self.transfer, ("gated", "plain"))
         check_choice("device", self.device, ("cpu", "cuda", "auto"))
         if not 0 <= self.sure <= 1:
@@ -62,13 +68,22 @@ class Refiner:
 
     def __init__(self, options: RefineOptions | None = None) -> None:
         self.options = options = options or RefineOptions()
+        require_metrics()
         with blaming("prompt format"):
             format = named_format(options.prompt_format) if options.prompt_format else None
         name = options.llm or DEFAULT_REPO
         self._name = Path(name).resolve().name if Path(name).exists() else str(name)
         self._model = load_model(name, options.threads or cpu_count(True), options.device)
         self._model.format = format or self._model.format
-        self._lock = threading.Lock()
+        self._document_lock, self._chunk_lock = threading.Lock(), threading.Lock()
+
+    @property
+    def key(self) -> str:
+        """Names all that a chunk's answer depends on, for storing answers."""
+        path = find_model(self.options.llm or DEFAULT_REPO).resolve()
+        files = sorted(path.iterdir()) if path.is_dir() else [path]
+        weights = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+        return repr((weights, self._model.format, self.options.decoder))
 
     def __call__(self, document: Document) -> Document:
         """The document refined, in the same form."""
@@ -76,7 +91,7 @@ class Refiner:
             return self.transcript(document)
         return self.text(document).text if isinstance(document, str) else self.utterances(document)
 
-    def transcript(self, transcript: Transcript) -> Transcript:
+    def transcript(self, transcript: Transcript, run: Runner | None = None) -> Transcript:
         """Only words' speakers change. The turns stay as they were heard."""
         words = list(transcript.words)
         places = [at for at, word in enumerate(words) if word.speaker is not None]
@@ -84,14 +99,15 @@ class Refiner:
             [words[at].text for at in places],
             [str(words[at].speaker) for at in places],
             [(words[at].speaker_confidence or 0.0) > self.options.sure for at in places],
+            run,
         )
         for at, speaker in zip(places, outcome.speakers, strict=True):
             heard = words[at].acoustic_speaker or words[at].speaker
             words[at] = replace(words[at], speaker=speaker, acoustic_speaker=heard)
-        run = transcript.run
-        models, notices = {**run.models, "refiner": self._name}, (*run.notices, _report(outcome))
-        run = replace(run, models=models, notices=notices)
-        return replace(transcript, words=tuple(words), run=run)
+        models = {**transcript.run.models, "refiner": self._name}
+        notices = (*transcript.run.notices, _report(outcome))
+        record = replace(transcript.run, models=models, notices=notices)
+        return replace(transcript, words=tuple(words), run=record)
 
     def text(self, text: str) -> Refined:
         """Whatever stands before the first tag, a title say, is kept as it is."""
@@ -117,11 +133,26 @@ class Refiner:
         return document
 
     def _relabel(
-        self, words: Sequence[str], speakers: Sequence[str], sure: Sequence[bool] | None = None
+        self,
+        words: Sequence[str],
+        speakers: Sequence[str],
+        sure: Sequence[bool] | None = None,
+        run: Runner | None = None,
     ) -> Outcome:
+        from refine.relabel import relabel
+
+        def each(ask: Callable[[Question], Answer], asked: Sequence[Question]) -> Iterable[Answer]:
+            def in_turn(question: Question) -> Answer:
+                with self._chunk_lock:
+                    return ask(question)
+
+            if run is None:
+                return map(in_turn, progress.track(asked, "Refining"))
+            return run("refining", in_turn, asked)
+
         decoder, gated = self.options.decoder, self.options.transfer == "gated"
-        with self._lock, blaming(self._name), progress.task("Refining", len(words)) as advance:
-            return relabel(self._model, words, speakers, sure, decoder, gated, advance)
+        with self._document_lock, blaming(self._name):
+            return relabel(self._model, words, speakers, sure, decoder, gated, each)
 
 
 def refine(source: Document | StrPath, llm: StrPath | None = None, **options: Any) -> Document:

@@ -1,6 +1,5 @@
 """LoRA fine-tuning with the loss on completions only, and merging the result."""
 
-import hashlib
 import json
 import random
 from collections.abc import Iterator
@@ -21,8 +20,11 @@ from refine.prompts import FORMAT_FILE, PromptFormat
 from refine.training.pairs import Pairs
 
 CHECKPOINT_VERSION = 1
-WARM_UP = 0.04  # Of the steps. The rate then falls to zero in a straight line.
+# The rate is level between these two, so a run can be made longer or shorter when it resumes.
+WARM_UP = 8  # Steps.
+COOL_DOWN = 0.3  # Of the steps.
 POOL = 32  # Batches sorted by length together, so that little of each is padding.
+WIDTH_STEP = 4  # Tokens. The CPU compiles kernels for each new width of a batch.
 MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 
 
@@ -30,7 +32,7 @@ MOMENTS = ("step", "exp_avg", "exp_avg_sq")
 class Recipe:
     steps: int
     batch: int = 4
-    rate: float = 1e-3
+    rate: float = 7e-4
     rank: int = 16
     seed: int = 0
 
@@ -63,10 +65,6 @@ class Checkpoint:
         raise RefineError("it was made by a newer version of sat")
 
 
-def digest(pairs: Pairs) -> str:
-    return hashlib.sha256(pairs.to_jsonl().encode()).hexdigest()
-
-
 class Trainer:
     """The batches depend only on the seed, so a resumed run equals one that never stopped."""
 
@@ -87,7 +85,7 @@ class Trainer:
         """Take the remaining steps, yielding the loss of each."""
         steps = self.recipe.steps
         for batch in islice(self._batches(), self.step, steps):
-            ramp = min((self.step + 1) / (WARM_UP * steps), 1 - self.step / steps)
+            ramp = min((self.step + 1) / WARM_UP, 1, (1 - self.step / steps) / COOL_DOWN)
             self.optimiser.param_groups[0]["lr"] = self.recipe.rate * ramp
             loss = self.loss(batch)
             if not loss.isfinite():
@@ -119,6 +117,7 @@ class Trainer:
             targets += completion
         # Padding comes last, where causal attention never looks, so it needs no mask.
         tokens = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True).to(self.device)
+        tokens = torch.nn.functional.pad(tokens, (0, -tokens.shape[1] % WIDTH_STEP))
         network = self.model.get_base_model()
 
         def completions_only(_: Any, inputs: tuple[torch.Tensor]) -> torch.Tensor:
@@ -132,15 +131,13 @@ class Trainer:
             logits = network(tokens, use_cache=False).logits
         return torch.nn.functional.cross_entropy(logits.float(), tokens.new_tensor(targets))
 
-    def checkpoint(self, base: str) -> Checkpoint:
+    def checkpoint(self, inputs: str, base: str) -> Checkpoint:
         tensors = dict(self.adapters)
         for name, weight in self.adapters.items():
             # An adapter that text never reaches, in a vision tower say, has no moments.
             tensors |= {f"{name}/{k}": v for k, v in self.optimiser.state[weight].items()}
         tensors = {name: tensor.detach().cpu() for name, tensor in tensors.items()}
-        return Checkpoint(
-            tensors, self.step, self.recipe, digest(self.pairs), base, self.pairs.format
-        )
+        return Checkpoint(tensors, self.step, self.recipe, inputs, base, self.pairs.format)
 
     def resume(self, checkpoint: Checkpoint) -> None:
         _restore_adapters(self.model, checkpoint)

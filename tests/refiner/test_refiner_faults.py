@@ -1,5 +1,7 @@
 """Whatever a model writes, only speakers change. These stand-ins write the faults."""
 
+import random
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +13,9 @@ from refine import forced, free, prompts, tagged
 from refine.model import token_limit
 from refine.relabel import relabel
 from sat import refining
+from sat.errors import SatError
+from sat.jobs.runner import Workers
+from sat.jobs.state import Store
 from sat.transcript import Transcript, Turn, Word
 
 
@@ -132,3 +137,22 @@ def test_a_loop_is_cut_off():
 def test_a_model_is_not_asked_about_words_that_the_audio_is_sure_of():
     outcome = relabel(Writer(None), [" a"] * 50, list("xy" * 25), [True] * 50)
     assert (outcome.asked, outcome.changed) == (0, 0)
+
+
+def test_a_model_that_fails_gives_one_line():
+    def fail(body):
+        raise MemoryError
+
+    with pytest.raises(SatError, match=r"^faulty: the model failed: MemoryError$"):
+        refiner_with(Writer(fail)).text("<speaker:1> Hello <speaker:2> there")
+
+
+def test_a_second_pass_with_stored_answers_needs_no_model():
+    words = tuple(Word(f" w{at}", at, at + 1, "ab"[at // 5 % 2]) for at in range(80))
+    model = Writer(spoil("moved", random.Random(0)))
+    refiner = refiner_with(model)
+    with Workers(2) as workers, closing(Store("refined twice")) as store:
+        first = refiner.transcript(Transcript(words), workers.keeping(store))
+        model.write = None
+        assert refiner.transcript(Transcript(words), workers.keeping(store)) == first
+    assert any(word.speaker != word.acoustic_speaker for word in first.words)
