@@ -8,7 +8,6 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-import ml_dtypes  # noqa: F401  Importing it lets numpy hold bfloat16 weights.
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
@@ -86,6 +85,8 @@ class Checkpoint:
 
     def tensors(self) -> dict[str, NDArray[Any]]:
         """The weights, by their names in `WhisperModel`."""
+        import ml_dtypes  # noqa: F401  Importing it lets numpy hold bfloat16 weights.
+
         tensors = {}
         for path in self._weight_files():
             try:

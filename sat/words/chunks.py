@@ -1,8 +1,9 @@
 """Speech regions packed into Whisper's 30 s windows, with the long pauses left out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +11,9 @@ from numpy.typing import NDArray
 from kaldi_stage.types import RATE, Floats, Samples
 
 LONGEST = 29.5  # seconds; a full window makes Whisper hold back the last sentence for the next
-SLACK = 6.0  # How much of a window may be left empty, to end it at a longer pause.
-MARGIN = 0.25  # kept on each side of a region
+WORST_CUT = 0.4  # What it costs, in windows, to cut where there is no pause...
+CUT_SECONDS = 0.25  # ...and the pause that brings that down by 1/e.
+MARGIN = 0.2  # kept on each side of a region
 LONGEST_REGION = 12.0
 
 
@@ -59,20 +61,21 @@ def find_regions(samples: Samples, speech: Floats, margin: float = MARGIN) -> li
     return [Region(*map(float, (*span, room[i], room[i + 1]))) for i, span in enumerate(spans)]
 
 
-def pack(regions: list[Region]) -> list[Chunk]:
-    """Fill each window nearly full, and end it at the longest pause on offer."""
+def pack(regions: Sequence[Region]) -> list[Chunk]:
+    """The cheapest packing: each window costs 1, and ending one at a short pause costs more."""
     ends = np.cumsum([0, *(region.seconds for region in regions)])
-    chunks, first = [], 0
-    while first < len(regions):
-        stop = int(np.searchsorted(ends, ends[first] + LONGEST, side="right")) - 1
-        if stop < len(regions):
-            least = min(stop, int(np.searchsorted(ends, ends[first] + LONGEST - SLACK)))
-            # Any pause of a second is as good as a longer one, and then the last is taken.
-            offers = range(stop, least - 1, -1)
-            stop = max(offers, key=lambda i: min(regions[i].start - regions[i - 1].end, 1.0))
-        chunks.append(Chunk(tuple(regions[first:stop])))
-        first = stop
-    return chunks
+    earliest = np.searchsorted(ends, ends - LONGEST)
+    pauses = np.array([after.start - before.end for before, after in pairwise(regions)])
+    cost = np.r_[0, WORST_CUT * np.exp(-pauses / CUT_SECONDS), 0]  # of all that precedes each cut
+    firsts = [0]
+    for stop in range(1, len(ends)):
+        firsts.append(int(earliest[stop] + cost[earliest[stop] : stop].argmin()))
+        cost[stop] += 1 + cost[firsts[stop]]
+    chunks, stop = [], len(regions)
+    while stop:
+        chunks.append(Chunk(tuple(regions[firsts[stop] : stop])))
+        stop = firsts[stop]
+    return chunks[::-1]
 
 
 def _split(samples: Samples, start: float, end: float) -> Iterator[tuple[float, float]]:

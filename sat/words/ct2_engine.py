@@ -14,6 +14,11 @@ from sat.models.conversion import converted, read_tokenizer
 from sat.words.engines import Aligned, Decoded, Search, resolve_device
 from sat.words.tokens import Tokens
 
+# A batch reads the weights once for all its windows, but is also the work that a kill loses and
+# that only one thread can do. This gives tiny and base 4 windows, small 2 and the others 1.
+BATCH_BYTES = 600_000_000
+LARGEST_BATCH = 4
+
 
 class CTranslate2Engine:
     def __init__(self, checkpoint: Checkpoint, device: str, threads: int) -> None:
@@ -34,6 +39,8 @@ class CTranslate2Engine:
         self.key = f"ctranslate2 {ctranslate2.__version__} {device} {checkpoint.key}"
         self.tokens = Tokens(read_tokenizer(folder / "tokenizer.json"))
         self.mel_bins = int(self._model.n_mels)
+        size = (folder / "model.bin").stat().st_size
+        self.batch_size = min(max(BATCH_BYTES // size, 1), LARGEST_BATCH)
 
     def encode(self, mel: Floats) -> Floats:
         return np.array(self._model.encode(_view(mel[None]), to_cpu=True))[0]

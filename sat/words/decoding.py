@@ -17,7 +17,12 @@ from sat.words.tokens import spaced_for_opening
 
 BEAMS = 3
 MOST_TOKENS = 224  # half of the decoder's context
-MOST_HINT_TOKENS = 200
+MOST_HINT_TOKENS = 170
+# Whisper carries on in the manner of the text before. After dialogue like this it keeps its
+# punctuation, and writes down the short replies and restarts that it would otherwise tidy away.
+STYLE = {
+    "en": " So, how did it go? Well, I, I think it went fine. Yeah? Yeah. Right, and then what?"
+}
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,7 @@ class Batch:
     chunks: tuple[Chunk, ...]
     language: str
     vocabulary: str
+    again: bool  # A first hearing found no words in these regions.
 
 
 @dataclass(frozen=True)
@@ -47,16 +53,20 @@ class Listener:
     def words(self, batch: Batch) -> NDArray[np.uint8]:
         """The batch's words as an array that can be stored; `unpack` reads it."""
         encoded = np.stack([self._encode(chunk) for chunk in batch.chunks])
-        hint = self.engine.tokens.encode(batch.vocabulary)[:MOST_HINT_TOKENS]
-        decoded = self.engine.generate(
-            encoded, Search(batch.language, hint, BEAMS, True, MOST_TOKENS)
-        )
+        decoded = self.engine.generate(encoded, self._search(batch))
         rows = [
             (word.text, word.start, word.end, word.confidence)
             for parts in zip(batch.chunks, encoded, decoded, strict=True)
             for word in self._time(*parts, batch.language)
         ]
         return np.frombuffer(json.dumps(rows).encode(), np.uint8)
+
+    def _search(self, batch: Batch) -> Search:
+        encode = self.engine.tokens.encode
+        terms = " ".join(batch.vocabulary.split()).rstrip(".")
+        prompt = encode(f" {terms}.")[:MOST_HINT_TOKENS] if terms else []
+        prompt += encode(STYLE.get(batch.language, ""))
+        return Search(batch.language, prompt, BEAMS, False, MOST_TOKENS)
 
     def _encode(self, chunk: Chunk) -> Floats:
         if (encoded := self._encoded.pop(chunk, None)) is not None:
@@ -75,6 +85,6 @@ class Listener:
         return [replace(word, text=spaced_for_opening(word.text)) for word in words[:1]] + words[1:]
 
 
-def unpack(stored: NDArray[np.uint8]) -> list[Word]:
+def unpack(stored: NDArray[np.uint8], language: str | None) -> list[Word]:
     rows = json.loads(stored.tobytes())
-    return [Word(text, start, end, confidence=chance) for text, start, end, chance in rows]
+    return [Word(*row[:3], confidence=row[3], language=language) for row in rows]

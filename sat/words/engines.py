@@ -52,6 +52,7 @@ class Engine(Protocol):
     key: str  # Changes with anything about the engine that changes its words.
     tokens: Tokens
     mel_bins: int
+    batch_size: int  # windows to decode together
 
     def encode(self, mel: Floats) -> Floats:
         """[mel_bins, 3000] to [1500, width]."""

@@ -5,15 +5,16 @@ from itertools import groupby
 
 import numpy as np
 
-from kaldi_stage.types import Floats
 from sat.transcript import Word
+from sat.words.chunks import Region
 
 LOOP_TOKENS = 16  # People repeat themselves, but not for this long...
 LOOP_REPEATS = 4  # ...and this often.
 CRAMMED_SECONDS = 0.05
 CRAMMED_WORDS = 4
 REACH = 0.2  # How far from a word its sound may lie.
-SHORTEST_MISSED = 0.3
+SHORTEST_REPLY = 0.2  # A region with no word is heard again if it is this long...
+SHORTEST_SKIP = 0.8  # ...and a stretch between words, if it is this long.
 
 
 def before_loop(tokens: list[int]) -> list[int]:
@@ -34,12 +35,21 @@ def without_crammed(words: Sequence[Word]) -> list[Word]:
     return [w for crammed, run in listed if not crammed or len(run) < CRAMMED_WORDS for w in run]
 
 
-def missed_speech(speech: Floats, words: Sequence[Word]) -> Floats:
-    """[n, 2]: the stretches of speech that have no word. Both inputs are in order."""
-    starts = np.array([word.start for word in words])
+def missed_speech(regions: Sequence[Region], words: Sequence[Word]) -> list[Region]:
+    """The stretches of speech that have no word. Both inputs are in order."""
+    middles = np.array([(word.start + word.end) / 2 for word in words])
     missed = []
-    for start, end in speech:
-        inside = words[slice(*np.searchsorted(starts, [start - 1e-3, end + 1e-3]))]
-        edges = [start, *(t for w in inside for t in (w.start - REACH, w.end + REACH)), end]
-        missed += [gap for gap in np.reshape(edges, (-1, 2)) if gap[1] - gap[0] >= SHORTEST_MISSED]
-    return np.reshape(missed, (-1, 2))
+    for region in regions:
+        inside = words[slice(*np.searchsorted(middles, [region.start - 1e-3, region.end + 1e-3]))]
+        taken = [time for word in inside for time in (word.start - REACH, word.end + REACH)]
+        for start, end in np.reshape([region.start, *taken, region.end], (-1, 2)).tolist():
+            if end - start >= (SHORTEST_SKIP if inside else SHORTEST_REPLY):
+                before = region.before if start == region.start else REACH / 2
+                after = region.after if end == region.end else REACH / 2
+                missed.append(Region(start, end, before, after))
+    return missed
+
+
+def merge(words: Sequence[Word], found: Sequence[Word]) -> list[Word]:
+    """The first hearing's words, with those found in between."""
+    return sorted([*words, *found], key=lambda word: (word.start, word.end))

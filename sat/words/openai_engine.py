@@ -40,6 +40,8 @@ MEDIAN_STEPS = 7
 
 
 class OpenAIEngine:
+    batch_size = 1  # Its beam search takes one window at a time.
+
     def __init__(self, checkpoint: Checkpoint, device: str) -> None:
         self._device = resolve_device(device, device != "cpu" and torch.cuda.is_available())
         config = checkpoint.config()
@@ -77,7 +79,6 @@ class OpenAIEngine:
             sample_len=search.most_tokens,
             fp16=False,
         )
-        # Its beam search takes one window at a time.
         results = [self._model.decode(self._tensor(encoded), options) for encoded in batch]
         return [Decoded(result.tokens, result.no_speech_prob) for result in results]
 

@@ -1,9 +1,8 @@
 """A recording's words: choose the language, decode the speech, then decode what got no words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from math import ceil
 
 import numpy as np
@@ -13,16 +12,16 @@ from sat.errors import SatError
 from sat.transcript import Turn, Word
 from sat.words.chunks import Chunk, Region, find_regions, pack
 from sat.words.decoding import Batch, Listener, unpack
+from sat.words.detection import cut_at_turns, detect_language, regions_by_language
 from sat.words.engines import Engine
+from sat.words.guards import merge, missed_speech
 from sat.words.languages import MULTI, check_language
-
-LANGUAGE_CHUNKS = 4
 
 
 @dataclass(frozen=True)
 class Heard:
     words: tuple[Word, ...]
-    language: str | None  # With `multi`, that of the most words. None if nobody speaks.
+    language: str | None  # With `multi`, that of the most speech. None if nobody speaks.
 
 
 def transcribe_speech(
@@ -38,13 +37,17 @@ def transcribe_speech(
     """The words in `speech`, which is [n, 2] seconds. Only `multi` reads the turns."""
     language = _spoken_by(engine, check_language(language))
     listener = Listener(samples, engine)
-    regions = find_regions(samples, _tidy(speech, len(samples) / RATE))
-    if not regions:
+    speech = _tidy(speech, len(samples) / RATE)
+    if not len(speech):
         return Heard((), None if language == MULTI else language)
-    if language in (None, MULTI):
-        language = _detect(listener, pack(regions), run)
-    words = _decode(listener, regions, run, language, vocabulary)
-    return Heard(tuple(words), language)
+    if language != MULTI:
+        regions = find_regions(samples, speech)
+        language = language or detect_language(listener, regions, run)
+        return Heard(tuple(_decode(listener, {language: regions}, run, vocabulary)), language)
+    regions = find_regions(samples, cut_at_turns(speech, turns))
+    spoken = regions_by_language(listener, regions, turns, run)
+    main = max(spoken, key=lambda code: sum(region.seconds for region in spoken[code]))
+    return Heard(tuple(_decode(listener, spoken, run, vocabulary, label=True)), main)
 
 
 def _spoken_by(engine: Engine, language: str | None) -> str | None:
@@ -65,24 +68,29 @@ def _tidy(speech: Floats, duration: float) -> Floats:
     return np.reshape(spans, (-1, 2))
 
 
-def _detect(listener: Listener, chunks: Sequence[Chunk], run: Runner) -> str:
-    """A vote of chunks from all over the recording: an opening jingle or greeting can't win."""
-    picks = ((np.arange(LANGUAGE_CHUNKS) + 0.5) * len(chunks) / LANGUAGE_CHUNKS).astype(int)
-    voters = [chunks[i] for i in np.unique(picks)]
-    chances = list(run("detecting language", partial(listener.languages, keep=True), voters))
-    votes = np.array([chunk.seconds for chunk in voters]) @ np.array(chances)
-    return listener.engine.tokens.languages[votes.argmax()]
-
-
 def _decode(
-    listener: Listener, regions: list[Region], run: Runner, language: str, vocabulary: str
+    listener: Listener,
+    spoken: Mapping[str, Sequence[Region]],
+    run: Runner,
+    vocabulary: str,
+    label: bool = False,
 ) -> list[Word]:
-    def hear(stage: str, regions: list[Region]) -> list[Word]:
-        groups = _groups(pack(regions), 4)
-        batches = [Batch(group, language, vocabulary) for group in groups]
-        return [word for stored in run(stage, listener.words, batches) for word in unpack(stored)]
-
-    return hear("transcribing", regions)
+    """Decode each language's regions, then give those left without words a second hearing."""
+    words: dict[str, list[Word]] = {language: [] for language in spoken}
+    for stage, again in (("transcribing", False), ("rechecking", True)):
+        batches = [
+            Batch(group, language, vocabulary, again)
+            for language, regions in spoken.items()
+            for group in _groups(
+                pack(missed_speech(regions, words[language]) if again else regions),
+                listener.engine.batch_size,
+            )
+        ]
+        new: dict[str, list[Word]] = {language: [] for language in spoken}
+        for batch, stored in zip(batches, run(stage, listener.words, batches), strict=True):
+            new[batch.language] += unpack(stored, batch.language if label else None)
+        words = {language: merge(words[language], new[language]) for language in spoken}
+    return sorted(chain(*words.values()), key=lambda word: (word.start, word.end))
 
 
 def _groups(chunks: Sequence[Chunk], most: int) -> list[tuple[Chunk, ...]]:
