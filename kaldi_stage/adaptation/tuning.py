@@ -11,7 +11,7 @@ from kaldi_stage.backend import Backend
 from kaldi_stage.diarizer import piece_speakers
 from kaldi_stage.types import Floats
 
-OFFSETS = np.array([-32, -16, -8, -4, -2, 0, 2, 4, 8, 16, 32.0])  # from the stock threshold
+OFFSETS = np.arange(-8, 6) / 20  # from the stock threshold, which is a cosine
 FACTORS = (0.5, 2.0)  # tried on every other setting
 NEIGHBOURS = (0.3, 0.5, 0.2)  # A threshold's cost counts in those of the next lower and higher.
 MISCOUNT = 0.003  # What one speaker too many or too few adds to the cost, beside the confusion.
@@ -31,10 +31,7 @@ def tune(backend: Backend, examples: Sequence[Example]) -> tuple[Backend, Sweep]
     """Sweep the threshold, then try the other settings one at a time."""
     thresholds = backend.tuning.threshold + OFFSETS
     results = np.mean([_sweep(backend, example, thresholds) for example in examples], axis=0)
-    # Just below a good threshold there is often a cliff, where two speakers become one. Judging
-    # each with its neighbours picks the middle of a plateau; a tie goes to the stock threshold.
-    costs = np.correlate(np.pad(_cost(results), 1, "edge"), NEIGHBOURS)
-    best = int(np.argmin(costs + 1e-6 * np.abs(OFFSETS)))
+    best = safest(_cost(results))
     backend, cost = _with(backend, threshold=float(thresholds[best])), _cost(results[best])
     for name, value in asdict(backend.tuning).items():
         for factor in FACTORS if name != "threshold" else ():
@@ -44,6 +41,13 @@ def tune(backend: Backend, examples: Sequence[Example]) -> tuple[Backend, Sweep]
                 backend, cost = other, other_cost
     wrong, total, surplus, _ = results.T
     return backend, Sweep(thresholds, wrong / total, surplus)
+
+
+def safest(costs: Floats) -> int:
+    """Just below a good threshold there is often a cliff, where two speakers become one. Judging
+    each with its neighbours finds the middle of a plateau; a tie goes to the stock threshold."""
+    smooth = np.correlate(np.pad(costs, 1, "edge"), NEIGHBOURS)
+    return int(np.argmin(smooth + 1e-6 * np.abs(OFFSETS)))
 
 
 def _with(backend: Backend, **settings: float) -> Backend:

@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 import numpy as np
-from scipy import signal
 
 from kaldi_stage.embedding import SHORTEST, probe
 from kaldi_stage.kaldi.mfcc import mfcc, read_mfcc_options, sliding_cmn
@@ -34,8 +33,10 @@ class Extractor:
             raise ModelError(f"{config}: {cause}") from None
 
     def __call__(self, samples: Floats) -> Floats:
+        from scipy.signal import resample_poly  # Slow to import, and most runs never get here.
+
         samples = np.resize(samples, max(len(samples), SHORTEST))
-        samples = signal.resample_poly(samples, self._options.sample_frequency, RATE)
+        samples = resample_poly(samples, self._options.sample_frequency, RATE)
         x = sliding_cmn(mfcc(samples, self._options))
         missing = max(0, self._fewest - len(x))
         x = np.pad(x, ((missing // 2, missing - missing // 2), (0, 0)), "edge")
