@@ -2,11 +2,13 @@
 
 The aligner is the bit-parallel one of Myers (1999) in Hyyrö's form (2001). Rows of the cost
 table are reference tokens and columns are hypothesis tokens. A column is held as the steps
-between its cells, each +1, 0 or -1, so one Python integer has a bit for every row.
+between its cells, each +1, 0 or -1, so one Python integer has a bit for every row. Only the
+band that a cheapest path can cross is computed (Ukkonen, 1985), a block of columns at a time.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +16,21 @@ from rapidfuzz.distance import Levenshtein
 
 GAP = -1
 
+_WIDTH = 256  # columns in a block
 # Both bound the memory, to about 40 MB each at 100,000 tokens.
-_BLOCK_CELLS = 1 << 27  # cells of the table held at once
+_KEPT_CELLS = 1 << 27  # In a larger band, the trace computes each block again.
 _CACHED_TOKENS = 3000
 
-_Column = tuple[int, int]  # the rows that cost one more, and one less, than the row above
-_Rows = Callable[[Hashable], int]  # the rows that hold a token
+
+class _Block(NamedTuple):
+    first: int  # column
+    top: int  # the row of bit 0
+    ones: int  # a bit for each of its rows
+    rises: int  # in the column before it, the rows that cost one more than the row above
+    falls: int  # and one less
+
+
+_Column = tuple[int, int, int]  # the rows that cost one more than to their left; rises; falls
 
 
 def number(*sequences: Sequence[Hashable]) -> list[list[int]]:
@@ -30,7 +41,7 @@ def number(*sequences: Sequence[Hashable]) -> list[list[int]]:
 
 def distance(ref: Sequence[Hashable], hyp: Sequence[Hashable]) -> int:
     """The least number of substitutions, deletions and insertions that turn ref into hyp."""
-    return Levenshtein.distance(*number(ref, hyp))
+    return Levenshtein.distance(*number(ref, hyp), score_hint=len(ref) // 4)
 
 
 def align(ref: Sequence[Hashable], hyp: Sequence[Hashable]) -> NDArray[np.intp]:
@@ -39,58 +50,71 @@ def align(ref: Sequence[Hashable], hyp: Sequence[Hashable]) -> NDArray[np.intp]:
     Tracing back from the end, ties go to an insertion, then a deletion, then the diagonal.
     That is DiarizationLM's order, on which WDER depends.
     """
-    rows = _rows_of(ref)
-    width = max(256, _BLOCK_CELLS // max(1, len(ref)))
-    starts = _block_starts(rows, len(ref), hyp, width)
-    pairs = []
+    compute = partial(_columns, _rows_of(ref), hyp)
+    path: list[int] = []  # backwards, so each pair is (hyp, ref)
     i, j = len(ref) - 1, len(hyp) - 1
-    while i >= 0 and j >= 0:
-        first = j - j % width
-        block = list(_columns(rows, i + 1, starts.pop(), hyp[first : j + 1]))
-        while i >= 0 and j >= first:
-            insertions, deletions, _ = block[j - first]
-            if insertions >> i & 1:
-                pairs.append((GAP, j))
+    for block, kept in reversed(list(_blocks(compute, len(ref), len(hyp), distance(ref, hyp)))):
+        columns, first, top = kept or compute(block), block.first, block.top
+        while j >= first:
+            insertions, deletions, _ = columns[j - first]
+            if i < top or insertions >> i - top & 1:
+                path += j, GAP
                 j -= 1
-            elif deletions >> i & 1:
-                pairs.append((i, GAP))
+            elif deletions >> i - top & 1:
+                path += GAP, i
                 i -= 1
             else:
-                pairs.append((i, j))
+                path += j, i
                 i, j = i - 1, j - 1
-    pairs += [(k, GAP) for k in range(i, -1, -1)] + [(GAP, k) for k in range(j, -1, -1)]
-    return np.array(pairs[::-1], dtype=np.intp).reshape(-1, 2)
+    path += [index for row in range(i, -1, -1) for index in (GAP, row)]
+    return np.array(path[::-1], dtype=np.intp).reshape(-1, 2)
 
 
-def _rows_of(ref: Sequence[Hashable]) -> _Rows:
+def _rows_of(ref: Sequence[Hashable]) -> Callable[[Hashable], int]:
+    """Gives the rows that hold a token."""
     places: dict[Hashable, list[int]] = {}
     for row, token in enumerate(ref):
         places.setdefault(token, []).append(row)
     return lru_cache(_CACHED_TOKENS)(lambda token: sum(1 << row for row in places.get(token, ())))
 
 
-def _block_starts(rows: _Rows, height: int, hyp: Sequence[Hashable], width: int) -> list[_Column]:
-    """The column before each block of `width`, from which the trace recomputes that block."""
-    starts = [((1 << height) - 1, 0)]
-    before_last = hyp[: max(0, len(hyp) - 1) // width * width]
-    for done, (_, rises, falls) in enumerate(_columns(rows, height, starts[0], before_last), 1):
-        if done % width == 0:
-            starts.append((rises, falls))
-    return starts
+def _blocks(
+    compute: Callable[[_Block], list[_Column]], height: int, width: int, cost: int
+) -> Iterator[tuple[_Block, list[_Column] | None]]:
+    """Left to right, each with its columns if there is room to keep them.
+
+    Cells outside the band are taken to be as dear as they can be, which no cheapest path feels.
+    """
+    # A path pays for every step off the diagonal, and again for every step back.
+    above, below = (cost - height + width) // 2 + 1, (cost + height - width) // 2 + 1
+    keep = width * min(height, cost + _WIDTH) <= _KEPT_CELLS
+    block = _Block(0, 0, 0, 0, 0)
+    rises = falls = 0
+    for first in range(0, width, _WIDTH):
+        top = min(height, max(0, first - above))
+        ones = (1 << min(height, first + _WIDTH + below) - top) - 1
+        gone = top - block.top
+        new_rows = ones ^ block.ones >> gone
+        block = _Block(first, top, ones, rises >> gone | new_rows, falls >> gone)
+        columns = compute(block)
+        _, rises, falls = columns[-1]
+        yield block, columns if keep else None
 
 
 def _columns(
-    rows: _Rows, height: int, start: _Column, tokens: Sequence[Hashable]
-) -> Iterator[tuple[int, int, int]]:
-    """For each token: the rows that cost one more than the cell to their left, then its column."""
-    ones = (1 << height) - 1
-    rises, falls = start[0] & ones, start[1] & ones
+    rows: Callable[[Hashable], int], hyp: Sequence[Hashable], block: _Block
+) -> list[_Column]:
+    first, top, ones, rises, falls = block
+    tokens = hyp[first : first + _WIDTH]
+    holding = {token: rows(token) >> top & ones for token in set(tokens)}
+    columns = []
     for token in tokens:
-        matches = rows(token) & ones | falls
+        matches = holding[token] | falls
         level = ((matches & rises) + rises ^ rises) | matches  # no dearer than the diagonal
         dearer = falls | (level | rises) ^ ones
         cheaper = level & rises
         from_above = dearer << 1 | 1
         rises = (cheaper << 1 | (level | from_above) ^ ones) & ones
         falls = level & from_above & ones
-        yield dearer, rises, falls
+        columns.append((dearer, rises, falls))
+    return columns

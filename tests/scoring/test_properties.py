@@ -51,12 +51,16 @@ def test_alignment_is_the_full_tables(ref, hyp):
     assert (distance(ref, hyp), align(ref, hyp).tolist()) == slow_align(ref, hyp)
 
 
-@pytest.mark.parametrize("length", [255, 256, 257, 513, 700])
-def test_alignment_is_the_same_in_blocks(length, monkeypatch):
-    monkeypatch.setattr(alignment, "_BLOCK_CELLS", 1)
-    rng = random.Random(length)
-    ref, hyp = rng.choices("abcd", k=400), rng.choices("abcd", k=length)
-    assert align(ref, hyp).tolist() == slow_align(ref, hyp)[1]
+@pytest.mark.parametrize(("width", "kept_cells"), [(1, 0), (3, 0), (7, 10**9)])
+def test_alignment_is_the_same_in_a_narrow_band_of_blocks(width, kept_cells, monkeypatch):
+    monkeypatch.setattr(alignment, "_WIDTH", width)
+    monkeypatch.setattr(alignment, "_KEPT_CELLS", kept_cells)
+    rng = random.Random(width)
+    for _ in range(200):
+        said = rng.choices("abc", k=rng.randrange(40))
+        heard = "".join(rng.choice([word] * 8 + ["", word + "a", "c"]) for word in said)
+        ref, hyp = rng.sample([said, heard[rng.randrange(9) :]], 2)
+        assert align(ref, hyp).tolist() == slow_align(ref, hyp)[1]
 
 
 @given(texts, texts)
