@@ -34,7 +34,7 @@ def transcribe(job: Job, words: Transcript | None = None) -> Result:
 
     names = name_reader(job)
     sides = find_speech(job, mixed=words is not None)  # A side is a channel, or the whole mix.
-    speakers = job.workers.meanwhile(find_speakers, job, sides)  # It shares Whisper's workers.
+    speakers = job.workers.meanwhile(find_speakers, job, sides, spare=words is None)
     heard = [words] if words else _find_words(job, sides, speakers)
     parts = speakers.result()
     with job.timing("attribution"):

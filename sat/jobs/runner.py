@@ -4,9 +4,11 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
-from contextvars import copy_context
-from itertools import islice
+from contextlib import closing, suppress
+from contextvars import ContextVar, copy_context
+from functools import partial
+from itertools import count, islice
+from queue import Empty, PriorityQueue
 from typing import Any, Self, TypeVar
 
 from numpy.typing import NDArray
@@ -21,6 +23,8 @@ Result = TypeVar("Result")
 
 MOST_DEFAULT_THREADS = 16  # Each busy worker holds a chunk's activations in memory.
 AHEAD = 4  # Items in hand for each thread: one slow item leaves no thread idle.
+
+_spare = ContextVar("spare", default=False)
 
 
 def default_threads() -> int:
@@ -40,6 +44,10 @@ class Workers:
     def __init__(self, threads: int | None = None) -> None:
         self.threads = threads or default_threads()
         self._pool = ThreadPoolExecutor(self.threads, thread_name_prefix="sat")
+        self._queue: PriorityQueue[tuple[bool, int, Future[Any], Callable[[], Any]]] = (
+            PriorityQueue()
+        )
+        self._order = count()
 
     def __enter__(self) -> Self:
         # A threaded BLAS would fight the workers, and its sums vary with its thread count.
@@ -48,33 +56,42 @@ class Workers:
 
     def __exit__(self, *error: object) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)
+        with suppress(Empty):
+            while True:
+                self._queue.get_nowait()[2].cancel()
         self._blas.restore_original_limits()
 
     def submit(self, work: Callable[..., Result], *arguments: Any) -> Future[Result]:
         """Start one call on a worker. It must not itself wait for the workers."""
-        return self._pool.submit(copy_context().run, work, *arguments)
-
-    def meanwhile(self, work: Callable[..., Result], *arguments: Any) -> Future[Result]:
-        """Start a call that runs stages of its own. With one thread, make it here and now."""
         future: Future[Result] = Future()
+        call = partial(copy_context().run, work, *arguments)
+        self._queue.put((_spare.get(), next(self._order), future, call))
+        self._pool.submit(lambda: _settle(*self._queue.get_nowait()[2:]))  # The most urgent.
+        return future
 
-        def drive() -> None:
-            try:
-                future.set_result(work(*arguments))
-            except BaseException as error:  # Such as being cancelled; `result` raises it.
-                future.set_exception(error)
+    def meanwhile(
+        self, work: Callable[..., Result], *arguments: Any, spare: bool = False
+    ) -> Future[Result]:
+        """Start a call that runs stages of its own. With one thread, make it here and now.
 
+        `spare` stages get only workers that would be idle, as at the end of another stage.
+        """
+        future: Future[Result] = Future()
         if self.threads == 1:
             future.set_result(work(*arguments))
         else:
-            threading.Thread(target=copy_context().run, args=[drive], daemon=True).start()
+            context = copy_context()
+            context.run(_spare.set, spare)
+            call = partial(context.run, work, *arguments)
+            threading.Thread(target=_settle, args=[future, call], daemon=True).start()
         return future
 
     def __call__(
         self, stage: str, work: Callable[[Item], Result], items: Sequence[Item], /
     ) -> Generator[Result, None, None]:
         """`work(item)` for each item, in order, with few results held at a time."""
-        with progress.task(stage[:1].upper() + stage[1:], len(items)) as advance:
+        label = stage[:1].upper() + stage[1:] + (" (in spare time)" if _spare.get() else "")
+        with progress.task(label, len(items)) as advance:
 
             def step(item: Item) -> Result:
                 result = work(item)
@@ -115,3 +132,11 @@ class Workers:
                     yield self.submit(make, pair).result() if result is None else result
 
         return run
+
+
+def _settle(future: Future[Result], call: Callable[[], Result]) -> None:
+    if future.set_running_or_notify_cancel():
+        try:
+            future.set_result(call())
+        except BaseException as error:  # Whoever asks for the result gets it.
+            future.set_exception(error)

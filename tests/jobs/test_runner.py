@@ -122,3 +122,16 @@ def test_state_is_private_bounded_and_can_be_cleared(folder):
     (folder / "not ours.txt").touch()
     assert CliRunner().invoke(app, ["state", "clear"]).exit_code == 0
     assert [path.name for path in folder.iterdir()] == ["not ours.txt"]
+
+
+def test_spare_work_waits_for_the_rest():
+    order, gates = [], [threading.Event(), threading.Event()]
+    with Workers(2) as workers:
+        for gate in gates:
+            workers.submit(gate.wait, 30)
+        spare = workers.meanwhile(workers.submit, order.append, "spare", spare=True).result()
+        workers.submit(order.append, "urgent")
+        gates[0].set()
+        spare.result()
+        gates[1].set()
+    assert order == ["urgent", "spare"]
