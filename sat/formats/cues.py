@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
-from wcwidth import iter_graphemes, wcswidth
-
 from sat.formats.passages import CLAUSE_END, continues, ends_sentence, one_line, utterances
 from sat.transcript import Word
 
@@ -47,10 +45,18 @@ def cues(words: Sequence[Word], label: Callable[[str | None], str]) -> list[Cue]
 
 def width(text: str) -> int:
     """Display columns: two for an ideograph, none for a combining mark."""
-    return len(text) if text.isascii() else wcswidth(text)
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth  # Its tables take longer to load than most subtitles to cut.
+
+    return wcswidth(text)
 
 
 def split_by_width(text: str, columns: int) -> list[str]:
+    if width(text) <= columns:
+        return [text]
+    from wcwidth import iter_graphemes
+
     parts, used = [""], 0
     for grapheme in iter_graphemes(text):
         used += width(grapheme)

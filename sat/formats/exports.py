@@ -21,7 +21,8 @@ def export(
     written = []
     for format in formats:
         path = folder / _sibling(file, format).name
-        content = content_of(transcript, file, format, audio)
+        sound = audio or (find_audio(transcript, [path]) if format == "html" else None)
+        content = content_of(transcript, file, format, sound)
         if path.is_file() and not is_export(path, transcript, format):
             _back_up(path)
         write_atomic(path, content)

@@ -18,7 +18,7 @@ from kaldi_stage.types import RATE, Samples
 from sat import progress
 from sat.errors import SatError
 from sat.files import StrPath
-from sat.transcript import Source, Transcript
+from sat.transcript import Transcript
 
 BLOCK = 30 * RATE  # samples encoded at a time
 LONG = 2 * 3600 * RATE  # Beyond this, the copy trades some fidelity for size.
@@ -39,17 +39,17 @@ def sound_blocks(transcript: Transcript, audio: StrPath | Samples | None) -> str
         else encode(audio)
     )
     parts = (b64encode(sound[at : at + PART]).decode() for at in range(0, len(sound), PART))
-    return "\n".join(f"{_part_tag(transcript.source)}{part}</script>" for part in parts)
+    return "\n".join(f"{_part_tag(transcript)}{part}</script>" for part in parts)
 
 
 def find_audio(transcript: Transcript, pages: Iterable[Path]) -> Path | None:
     """One of `pages` that has this recording's sound, or else the recording, known by its hash."""
+    for page in pages:
+        if page.is_file() and _part_tag(transcript).encode() in page.read_bytes():
+            return page
     source = transcript.source
     if source is None:
         return None
-    for page in pages:
-        if page.is_file() and _part_tag(source).encode() in page.read_bytes():
-            return page
     name = Path(source.name).name
     near = [source.path, source.path.absolute().parent.parent / name] if source.path else []
     return next((path for path in (*near, Path(name)) if _digest(path) == source.sha256), None)
@@ -76,7 +76,9 @@ def encode(samples: Samples) -> bytes:
 def _from_file(path: Path, transcript: Transcript) -> bytes:
     source = transcript.source
     if path.suffix.lower() == ".html":
-        parts = re.findall(re.escape(_part_tag(source).encode()) + rb"([^<]*)", path.read_bytes())
+        parts = re.findall(
+            re.escape(_part_tag(transcript).encode()) + rb"([^<]*)", path.read_bytes()
+        )
         return b"".join(map(b64decode, parts))
 
     from sat.audio import open_recording
@@ -90,8 +92,11 @@ def _from_file(path: Path, transcript: Transcript) -> bytes:
         return encode(recording.samples)
 
 
-def _part_tag(source: Source | None) -> str:
-    return PART_TAG.format(re.sub(r"\W", "", source.sha256) if source else "")
+def _part_tag(transcript: Transcript) -> str:
+    """It names the recording, so that a page never lends its sound to another's transcript."""
+    source, track = transcript.source, transcript.run.settings.get("track")
+    identity = f"{source.sha256} {track}" if source else f"{transcript.duration:.3f}"
+    return PART_TAG.format(hashlib.sha256(identity.encode()).hexdigest())
 
 
 def _digest(path: Path) -> str | None:

@@ -101,5 +101,7 @@ def test_the_page_takes_only_the_right_recording_from_beside_the_transcript(stor
     assert "recording was not found" in sat("export", stored, "-f", "html").stderr
     assert not has_sound(stored.with_suffix(".html"))
     shutil.copy(example, stored.parent)
-    sat("export", stored, "-f", "html")
-    assert has_sound(stored.with_suffix(".html"))
+    sat("export", stored, "-f", "html", "-o", "out")
+    stored.with_name(example.name).unlink()
+    sat("export", stored, "-f", "html", "-o", "out")
+    assert has_sound(stored.parent / "out" / "talk.html")

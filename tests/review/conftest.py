@@ -14,7 +14,7 @@ def browser():
         pytest.skip("needs Chromium on PATH")
     playwright.expect.set_options(timeout=30_000)
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program, args=[ONLY_LOOPBACK])
+        yield driver.chromium.launch(executable_path=program, args=[ONLY_LOOPBACK, "--disable-gpu"])
 
 
 @pytest.fixture

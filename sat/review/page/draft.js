@@ -33,22 +33,22 @@ export class Draft {
   /** An edit is plain data, so that it can be stored and replayed. Call `settle` after the last. */
   apply(edit) {
     if (edit.kind === "rename") this.#rename(edit);
+    if (edit.kind === "merge") this.#merge(edit);
     if (edit.kind === "assign") this.#assign(edit);
     if (edit.kind === "correct") this.words[edit.position].text = edit.text;
   }
 
+  /** A name given outside the page since the edit was made wins over it. */
   #rename({ slot, from, to }) {
-    if (this.names[slot] !== from) return; // It has been renamed outside the page since.
-    const other = this.names.indexOf(to);
-    if (other < 0) {
-      this.names[slot] = to;
-      return;
-    }
+    if (this.names[slot] === from && !this.names.includes(to)) this.names[slot] = to;
+  }
+
+  #merge({ slot, into }) {
     for (const word of this.words) {
-      if (word.slot === slot) word.slot = other;
-      if (word.acoustic === slot) word.acoustic = other;
+      if (word.slot === slot) word.slot = into;
+      if (word.acoustic === slot) word.acoustic = into;
     }
-    this.turns = this.turns.map((turn) => (turn.slot === slot ? { ...turn, slot: other } : turn));
+    this.turns = this.turns.map((turn) => (turn.slot === slot ? { ...turn, slot: into } : turn));
   }
 
   #assign({ first, last, slot }) {

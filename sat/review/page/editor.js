@@ -7,7 +7,12 @@ export class Editor {
   constructor(journal, view, follower) {
     Object.assign(this, { journal, view, follower, draft: journal.draft });
     byId("text").onclick = (event) => this.#click(event);
-    byId("text").ondblclick = ({ target }) => target.matches(".word") && this.correct();
+    byId("text").ondblclick = ({ target }) => {
+      if (!target.matches(".word")) return;
+      getSelection().removeAllRanges(); // The browser's idea of a word may span several of ours.
+      this.select(target.position);
+      this.correct();
+    };
     byId("new-speaker").onclick = () => this.assign(this.draft.names.length);
     byId("correct").onclick = () => this.correct();
     byId("deselect").onclick = () => this.deselect();

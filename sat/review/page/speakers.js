@@ -43,7 +43,8 @@ export class SpeakerList {
     const from = names[slot];
     const to = names.find((name) => shownName(name) === typed) ?? typed;
     if (!to || to === from) return this.draw();
-    if (slots.includes(names.indexOf(to))) this.tell(`${shownName(from)} is merged into ${shownName(to)}.`);
-    this.journal.record({ kind: "rename", slot, from, to });
+    const into = names.indexOf(to);
+    if (slots.includes(into)) this.tell(`${shownName(from)} is merged into ${shownName(to)}.`);
+    this.journal.record(into < 0 ? { kind: "rename", slot, from, to } : { kind: "merge", slot, into });
   }
 }
