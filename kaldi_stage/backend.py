@@ -14,8 +14,8 @@ from kaldi_stage.types import Floats
 class Tuning:
     """The clustering's free parameters."""
 
-    scale: float = 0.3  # VBx's Fa: the worth of one second's acoustic evidence.
-    threshold: float = 0.0  # Clusters merge while they score above it: higher keeps more speakers.
+    scale: float = 0.2  # VBx's Fa: the worth of one second's acoustic evidence.
+    threshold: float = 0.67  # Clusters merge while they score above it: higher keeps more speakers.
 
 
 @dataclass(frozen=True, eq=False)

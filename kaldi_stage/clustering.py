@@ -7,19 +7,27 @@ from scipy.cluster import hierarchy
 from scipy.special import softmax
 
 from kaldi_stage.backend import Tuning
+from kaldi_stage.embedding import unit
 from kaldi_stage.links import Links
 from kaldi_stage.types import Floats, SpeakerCount
 from kaldi_stage.vbx import log_likelihoods
 
 MOST_SEEDS = 2500  # pieces; AHC's memory grows with their square
 SECONDS_PER_SEED = 8.0
-PULL = 2.0  # Log-odds towards the speaker of a piece that the segmentation heard as the same...
+PULL = 1.5  # Log-odds towards the speaker of a piece that the segmentation heard as the same...
 PUSH = 3.0  # ...and away from that of one it heard as another.
 HALF_WEIGHT = 2.0
-SATURATION = 3.0
-COUNT_SCALE = 0.3
-LINK_WORTH = 1.0
-POPULARITY = 0.5
+NOISE = 3.0
+LINK_WORTH = 0.2
+LINK_DOUBT = 3.0
+SEEDS = 1.2
+SMOOTH = 0.3
+POPULARITY = 0.25
+NORM = 1.2
+WHITEN = 0.5
+STUB = 0.3
+SMALL = 0.06
+GROWTH = 0.5
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,12 @@ def piece_weights(seconds: Floats) -> Floats:
     return seconds * (1 + HALF_WEIGHT) / (seconds + HALF_WEIGHT)
 
 
+def place(x: Floats, psi: Floats, seconds: Floats) -> Floats:
+    """Kaldi's length normalisation: a short piece's vector is mostly noise, so it is longer."""
+    expected = psi + NORM / piece_weights(seconds)[:, None]
+    return x / np.sqrt(np.mean(x**2 / expected, axis=1, keepdims=True) + 1e-12)
+
+
 def cluster(evidence: Evidence, tuning: Tuning, count: SpeakerCount) -> Floats:
     """[pieces, speakers]: the chance of each speaker for each piece."""
     chances = _settle(evidence, _seed(evidence), tuning)
@@ -60,11 +74,11 @@ def _seed(evidence: Evidence, least: int = 1) -> Floats:
     """Ward's AHC, on the longest pieces, each averaged with those heard as the same voice."""
     x, weights, same = evidence.x, evidence.weights[:, None], evidence.links.same
     chosen = np.argsort(-evidence.seconds, kind="stable")[:MOST_SEEDS]
-    clusters = min(len(chosen), max(least, int(3 + 1.2 * evidence.seconds.sum() ** 0.5 / 1.0)), 96)
+    clusters = min(len(chosen), max(least, int(3 + SEEDS * evidence.seconds.sum() ** 0.5 / 1.0)), 96)
     chances = np.zeros((len(x), clusters))
     if clusters == 1:
         return chances + 1
-    smooth = (weights * x + 0.3 * same @ (weights * x)) / (weights + 0.3 * same @ weights + 0.3)
+    smooth = (weights * x + SMOOTH * same @ (weights * x)) / (weights + SMOOTH * same @ weights + 0.3)
     tree = hierarchy.ward(smooth[chosen])
     chances[chosen, hierarchy.fcluster(tree, clusters, "maxclust") - 1] = 1
     return chances[:, chances.any(axis=0)]
@@ -89,17 +103,16 @@ def _settle(
 
 
 def merge_scores(evidence: Evidence, chances: Floats) -> Floats:
-    """[clusters, clusters]: how much better one speaker explains each pair than two do."""
+    """[clusters, clusters]: how alike each pair is."""
     shares = chances * evidence.weights[:, None]
-    sizes = shares.sum(axis=0)[:, None] + 1e-9
-    counts = 1 / (1 / (COUNT_SCALE * sizes) + 1 / SATURATION)
-    sums = shares.T @ evidence.x * counts / sizes
-
-    def marginal(count: Floats, total: Floats) -> Floats:
-        precision = 1 + count * evidence.psi
-        return (total**2 * evidence.psi / precision - np.log(precision)).sum(axis=-1) / 2
-
-    alone = marginal(counts, sums)
-    scores = marginal(counts + counts[:, None], sums + sums[:, None]) - alone - alone[:, None]
+    sizes = shares.sum(axis=0) + 1e-9
+    centres = unit(shares.T @ evidence.x * (evidence.psi + 0.5) ** -WHITEN)
+    reliability = np.sqrt(sizes / (sizes + NOISE))
+    cosine = centres @ centres.T / np.outer(reliability, reliability)
+    same = chances.T @ (evidence.links.same @ chances)
+    differ = chances.T @ (evidence.links.differ @ chances)
+    scores = cosine + LINK_WORTH * (same - differ) / (same + differ + LINK_DOUBT)
+    talk = np.maximum(evidence.seconds - STUB, 0.01) @ chances + 1e-9
+    scores += SMALL * talk.sum() ** GROWTH / np.minimum.outer(talk, talk)
     np.fill_diagonal(scores, -np.inf)
     return scores

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import softmax
 
 from kaldi_stage.backend import Backend
-from kaldi_stage.clustering import Evidence, cluster, piece_weights
+from kaldi_stage.clustering import Evidence, cluster, piece_weights, place
 from kaldi_stage.embedding import unit
 from kaldi_stage.links import link_pieces
 from kaldi_stage.pieces import Pieces
@@ -31,7 +31,8 @@ def piece_speakers(
     solo = pieces.solo
     if not solo.any():
         return np.ones((len(solo), 1))
-    x, psi = backend.project(pieces.xvectors), backend.plda.psi
+    psi = backend.plda.psi
+    x = place(backend.project(pieces.xvectors), psi, pieces.seconds)
     links = link_pieces(segmentation, pieces.frames[solo])
     found = cluster(Evidence(x[solo], psi, pieces.seconds[solo], links), backend.tuning, count)
     chances = np.zeros((len(solo), found.shape[1]))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import uniform_filter1d
+from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from kaldi_stage.embedding import SpeakerNetwork
 from kaldi_stage.segmentation import FRAME_SAMPLES, FRAME_SECONDS, Segmentation, runs
@@ -16,7 +16,7 @@ SHORTEST = round(0.2 / FRAME_SECONDS)
 LONGEST = round(2.5 / FRAME_SECONDS)
 SHORTEST_HALF = round(0.7 / FRAME_SECONDS)  # of a piece that is cut only for its length
 REACH = round(0.15 / FRAME_SECONDS)  # A change is judged from this far on either side.
-CHANGE = 0.3  # The chance of a change of speaker that is worth a cut.
+CHANGE = 0.15  # The chance of a change of speaker that is worth a cut.
 BATCH = 16
 
 
@@ -73,14 +73,16 @@ def cut_pieces(segmentation: Segmentation) -> tuple[Ints, NDArray[np.bool_]]:
 
 
 def _change(segmentation: Segmentation) -> Floats:
-    """[frames]: the chance that one person speaks just before each frame and another after."""
+    """[frames]: at its peaks, the chance that one person speaks just before and another after."""
     change = np.zeros(segmentation.frames, np.float32)
     for span, chances, share in segmentation.windows():
         alone = np.pad(chances[:, 1:4], ((REACH, REACH), (0, 0)), "edge")
         before, after = alone[: -2 * REACH], alone[2 * REACH :]
-        differ = before.sum(axis=1) * after.sum(axis=1) - (before * after).sum(axis=1)
-        change[span] += differ * share
-    return uniform_filter1d(change, REACH + 1)
+        # One local speaker must lose what another gains: steady doubt between two is no change.
+        lost, gained = (before - after).clip(0).sum(axis=1), (after - before).clip(0).sum(axis=1)
+        change[span] += np.minimum(lost, gained) * share
+    change = uniform_filter1d(change, REACH + 1)
+    return change * (change == maximum_filter1d(change, 2 * SHORTEST + 1))
 
 
 def _split(start: int, stop: int, change: Floats, fitness: Floats) -> Iterator[tuple[int, int]]:

@@ -8,9 +8,9 @@ from kaldi_stage.segmentation import FRAME_SECONDS, PAIRS, Segmentation, runs
 from kaldi_stage.types import Floats, Ints
 
 NEAR = 1.0 / FRAME_SECONDS  # frames: how far a piece speaks for its local speaker
-AROUND = 10.0 / FRAME_SECONDS  # and how far it makes its speaker a likelier guess
-GUESS = 0.02
-TURN_PAUSE = 0.3  # seconds; a shorter one doesn't end a turn
+AROUND = 3.0 / FRAME_SECONDS  # and how far it makes its speaker a likelier guess
+GUESS = 0.01
+TURN_PAUSE = 0.7  # seconds; a shorter one doesn't end a turn
 SHORTEST_TURN = 0.1
 
 

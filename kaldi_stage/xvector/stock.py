@@ -12,7 +12,7 @@ from kaldi_stage.types import RATE, Floats, Ints, Runner, run_in_turn
 from kaldi_stage.xvector.simulate import simulate
 
 ENOUGH_SECONDS = 15  # of a voice, to show how it varies
-PIECES = 10
+LENGTHS = (0.3, 0.4, 0.6, 0.8, 1.0, 1.2, 1.5, 1.8, 2.0, 2.4)  # seconds, as pieces come
 SHRINKAGE = 0.5
 
 
@@ -27,10 +27,13 @@ def pool_xvectors(
 
     def embed(index: int) -> Floats:
         rng, name = np.random.default_rng([2, index]), names[index]
-        talk = simulate(rng, {name: voices[name]}, 40, noises, telephone=rng.random() < 0.2)
-        starts = [t for start, end, _ in talk.turns for t in np.arange(start, end - 1.5, 1.5)]
-        chosen = rng.permutation(np.multiply(starts or [0], RATE).astype(int))[:PIECES]
-        return np.stack([embedder(talk.samples[t : t + round(1.5 * RATE)]) for t in chosen])
+        talk = simulate(rng, {name: voices[name]}, 25, noises, telephone=rng.random() < 0.2)
+        speech = np.concatenate(
+            [talk.samples[round(start * RATE) : round(end * RATE)] for start, end, _ in talk.turns]
+        )
+        cuts = np.cumsum(rng.permutation(LENGTHS) * RATE).astype(int)
+        pieces = np.split(speech, cuts[cuts < len(speech)])
+        return np.stack([embedder(piece) for piece in pieces[:-1] or pieces])
 
     groups = list(run("embedding voices", embed, range(len(names))))
     return np.concatenate(groups), np.repeat(np.arange(len(groups)), [len(g) for g in groups])
