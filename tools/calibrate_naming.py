@@ -24,13 +24,13 @@ CONDITIONS = ({"room": False}, {"room": True}, {"room": False, "telephone": True
 
 
 def in_each_condition(folder: Path, seed: int, embedder: Embedder) -> Floats:
-    """One person's voice close up, across a room and on the telephone: [conditions, dim]."""
+    """One person close up, across a room and on the telephone: [conditions, halves, dim]."""
     speech = np.concatenate([open_recording(path).samples[:] for path in sorted(folder.iterdir())])
     voices = []
     for index, condition in enumerate(CONDITIONS):
         talk = simulate(np.random.default_rng([seed, index]), {"1": speech}, SECONDS, **condition)
         spans = solo_spans(Transcript(turns=tuple(Turn(*turn) for turn in talk.turns)), "1")
-        voices.append(mean_voice(talk.samples, spans, embedder))
+        voices.append([mean_voice(talk.samples, spans[half::2], embedder) for half in (0, 1)])
     return np.array(voices)
 
 
@@ -51,7 +51,7 @@ def main() -> None:
     corpora = np.array([path.name.split("-")[0] for path in people])
     fitted = fit(voices, corpora, embedder.fingerprint)
     fitted.save(CALIBRATIONS / f"{given.name}.npz")
-    print(f"{len(people)} people; strangers' cosine by corpus (mean, deviation):")
+    print(f"{len(people)} people; strangers' likeness by corpus (mean, deviation):")
     print(fitted.strangers.round(3))
 
 

@@ -17,7 +17,7 @@ from kaldi_stage.types import Floats
 
 CALIBRATIONS = Path(__file__).parent / "calibrations"
 STRANGERS_NAMED = 0.003  # the aim, in the corpus whose voices are most alike
-CHANNEL_DIRECTIONS = 4
+SHRINKAGE = 0.5  # of the within-person covariance towards a sphere
 
 
 class Calibration(Protocol):
@@ -32,26 +32,25 @@ def threshold(enrolled: int) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """Cosine similarity, blind to the directions in which a room or a telephone moves a voice."""
+    """Cosine similarity, discounting the directions in which one person's voice varies."""
 
     fingerprint: Floats
     mean: Floats  # [dim]
-    channel: Floats  # [CHANNEL_DIRECTIONS, dim], orthonormal
-    strangers: Floats  # [corpora, 2]: the mean and deviation of the cosine between two people
-
-    def cosines(self, voices: Floats, enrolled: Floats) -> Floats:
-        a, b = (x - self.mean for x in (voices, enrolled))
-        a, b = (unit(x - x @ self.channel.T @ self.channel) for x in (a, b))
-        return a @ b.T
+    transform: Floats  # [dim, dim]
+    strangers: Floats  # [corpora, 2]: the mean and deviation of two people's likeness
 
     def scores(self, voices: Floats, enrolled: Floats) -> Floats:
+        likeness = _likeness(*((x - self.mean) @ self.transform for x in (voices, enrolled)))
         means, deviations = self.strangers.T
-        return np.asarray(
-            ((self.cosines(voices, enrolled)[..., None] - means) / deviations).min(-1)
-        )
+        return np.asarray(((likeness[..., None] - means) / deviations).min(axis=-1))
 
     def save(self, path: Path) -> None:
-        np.savez(path, **{name: value.astype(np.float32) for name, value in asdict(self).items()})
+        np.savez(path, **{name: value.astype(np.float16) for name, value in asdict(self).items()})
+
+
+def _likeness(a: Floats, b: Floats) -> Floats:
+    """Fisher's z of the cosine, which is close to normal far into its tail."""
+    return np.asarray(np.arctanh(np.clip(unit(a) @ unit(b).T, -0.9999, 0.9999)))
 
 
 class Generic:
@@ -73,22 +72,31 @@ class Generic:
 def calibration_for(embedder: SpeakerNetwork) -> Calibration:
     for path in sorted(CALIBRATIONS.glob("*.npz")):
         with np.load(path) as stored:
-            if same_network(stored["fingerprint"], embedder.fingerprint):
-                return Fitted(*(stored[field.name] for field in fields(Fitted)))
+            fitted = Fitted(*(stored[field.name].astype(np.float64) for field in fields(Fitted)))
+        if same_network(fitted.fingerprint, embedder.fingerprint):
+            return fitted
     return Generic()
 
 
-def fit(voices: Floats, corpora: NDArray[np.str_], fingerprint: Floats) -> Fitted:
-    """From [people, conditions, dim]. Only people of one corpus are compared: it is harder."""
-    _, conditions, dim = voices.shape
-    moves = (voices - voices.mean(axis=1, keepdims=True)).reshape(-1, dim)
-    channel = np.linalg.svd(moves, full_matrices=False).Vh[:CHANNEL_DIRECTIONS]
-    mean = voices.mean(axis=(0, 1))
-    space, strangers = Fitted(fingerprint, mean, channel, np.zeros((0, 2))), []
+def fit(halves: Floats, corpora: NDArray[np.str_], fingerprint: Floats) -> Fitted:
+    """From two halves of each person's speech in each condition: [people, conditions, 2, dim].
+
+    Only people of one corpus are compared, since a shared studio or accent is the hard case.
+    """
+    _, conditions, _, dim = halves.shape
+    mean = halves.mean(axis=(0, 1, 2))
+    within = (halves - halves.mean(axis=(1, 2), keepdims=True)).reshape(-1, dim)
+    variances, axes = np.linalg.eigh(within.T @ within)
+    transform = axes / np.sqrt(variances / variances.mean() + SHRINKAGE)
+    strangers = []
     for corpus, people in zip(*np.unique(corpora, return_counts=True), strict=True):
         if people >= 5:
-            heard = voices[corpora == corpus].reshape(-1, dim)
-            person = np.arange(len(heard)) // conditions
-            cosines = space.cosines(heard, heard)[person[:, None] < person]
-            strangers.append((cosines.mean(), cosines.std()))
-    return Fitted(fingerprint, mean, channel, np.array(strangers))
+            pairs = (halves[corpora == corpus].reshape(-1, 2, dim) - mean) @ transform
+            voices = pairs.mean(axis=1)
+            person = np.arange(len(voices)) // conditions
+            likeness = _likeness(voices, voices)[person[:, None] < person]
+            # These voices are short, and their noise lowers every cosine. People who talk at
+            # length have none, so take it out (Spearman's correction for attenuation).
+            reliability = (pairs[:, 0] * pairs[:, 1]).sum() / (voices**2).sum()
+            strangers.append(np.array([likeness.mean(), likeness.std()]) / reliability)
+    return Fitted(fingerprint, mean, transform, np.array(strangers))

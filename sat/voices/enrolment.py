@@ -30,6 +30,7 @@ LEAST_SECONDS = 3.0
 ADVISED_SECONDS = 15.0
 MOST_SECONDS = 120.0  # taken from one transcript
 LEAST_SHARE = 0.8  # of a clip's speech that must be one voice
+ALIKE = 1.5  # the score above which two voices, both given as one person, are taken to be so
 PIECE_SECONDS = (0.4, 2.5)  # about the range of the diarizer's own pieces
 STEP = 0.02  # seconds
 
@@ -87,7 +88,7 @@ def _add(path: Path, name: str, prints: list[Print], models: Models) -> None:
     calibration = calibration_for(embedder)
     for known, voice in earlier.items():
         score = calibration.scores(store.combine(prints)[None], voice[None]).item()
-        if known == name and score < threshold(1):
+        if known == name and score < ALIKE:
             progress.notice(f"This doesn't sound like the {name} enrolled before; both are kept")
         elif known != name and score > threshold(len(earlier)):
             progress.notice(f"{name} sounds like {known}; where in doubt, neither will be named")
@@ -102,7 +103,7 @@ def _from_clip(clip: Audio, sample_rate: int, models: Models, run: Runner) -> Pr
     if not found.voice_seconds.sum():
         raise SatError(f"{source.name}: holds no speech")
     main, calibration = found.voice_seconds.argmax(), calibration_for(models.embedder)
-    same = calibration.scores(found.voices, found.voices)[main] > threshold(1)
+    same = calibration.scores(found.voices, found.voices)[main] > ALIKE
     seconds = found.voice_seconds * (same | (np.arange(len(same)) == main))
     if seconds.sum() < LEAST_SHARE * found.voice_seconds.sum():
         cause = "holds more than one voice; transcribe it, then enrol with --from and --speaker"
