@@ -56,7 +56,7 @@ def read_words(words: Any) -> Transcript:
         found = _timed(_spaced(list(_drafts(_entries(words)))))
     except ValueError as error:
         raise SatError(f"{where}: {error}") from error
-    return Transcript(found, language=language if isinstance(language, str) else None)
+    return Transcript(found, language=language.strip() if isinstance(language, str) else None)
 
 
 def _get(entry: Any, *keys: str) -> Any:

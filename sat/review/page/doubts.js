@@ -27,7 +27,7 @@ export class DoubtTour {
     if (place) {
       byId("doubts").textContent = `${place} of ${doubts.length}: ${Math.round(100 * this.#visited.certainty)}% sure of the speaker`;
     } else {
-      byId("doubts").textContent = doubts.length ? `${plural(doubts.length, "place")} with an unsure speaker` : "No speaker is in doubt.";
+      byId("doubts").textContent = doubts.length ? `${plural(doubts.length, "place")} with an unsure speaker` : "No word is marked as unsure.";
     }
   }
 }

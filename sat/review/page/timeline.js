@@ -39,7 +39,7 @@ export class Timeline {
 
   #drawTicks() {
     const step = TICK_STEPS.find((step) => this.duration / step <= 10) ?? this.duration;
-    for (let time = 0; time < 0.95 * this.duration; time += step) {
+    for (let time = 0; time < 0.9 * this.duration; time += step) {
       const tick = element("span", {}, clock(time));
       tick.style.left = this.#percent(time);
       byId("ticks").append(tick);
