@@ -77,14 +77,17 @@ class Bench:
         job = json.dumps(settings | {"threads": self.threads}, default=str)
         return [python, HERE / "peers" / script, job]
 
-    def warm_up(self, command: Command) -> None:
-        """Download, convert, compile and fill the page cache before the clock runs."""
+    def warm_up(self, command: Command) -> float:
+        """Download, convert, compile and fill the page cache before the clock runs.
+
+        Returns the seconds that this took: on a second call, the cost of starting.
+        """
         if self.clip:
-            return
+            return 0.0
         sample = self.shared / "data" / "calls" / "CAR0001.mp3"
         wav = write_wav(sample, self.cache / "warm-up.wav", WARM_UP_SECONDS)
         with tempfile.TemporaryDirectory() as out:
-            self.time([*command, "--output", out, wav])
+            return self.time([*command, "--output", out, wav])["wall"]
 
     def process(
         self, names: tuple[str, str, str], command: Command, files: list[Path], state: str = ""
@@ -105,6 +108,7 @@ class Bench:
         stopwatch = [sys.executable, "-S", HERE / "stopwatch.py", cores, *command]
         # As a user would run it: the cores are limited, but no library is told about threads.
         env = {key: value for key, value in os.environ.items() if "_NUM_THREADS" not in key}
+        env.pop("PYTHONDONTWRITEBYTECODE", None)  # Or every start would compile every import.
         with tempfile.TemporaryDirectory() as empty:
             env |= {"SAT_STATE": state or empty}
             done = subprocess.run(list(map(str, stopwatch)), env=env, capture_output=True)

@@ -42,13 +42,15 @@ def measure(bench: Bench) -> Iterator[Result]:
     ):
         command = _command(bench, system)
         bench.warm_up(command)
+        start_up = bench.warm_up(command)
         for case, files in cases.items():
             result = bench.process(("diarization", system, case), command, bench.wavs(files))
             out = bench.outputs("diarization", system, case)
             # senko gives two sets of turns, and is credited with the better.
-            variants = [folder for folder in out.iterdir() if folder.is_dir()] or [out]
+            variants = sorted(out.glob("*_segments")) or [out]
             scores = [_score(bench, files, folder, case == "calls") for folder in variants]
-            yield replace(result, scores=min(scores, key=lambda s: s.get("full", s.get("wder", 1))))
+            best = min(scores, key=lambda each: each.get("full", each.get("wder", 1)))
+            yield replace(result, scores=best | {"start_up": start_up})
 
 
 def _command(bench: Bench, system: str) -> Command:
@@ -89,6 +91,7 @@ def pooled(results: Results, system: str, cases: list[str]) -> Result | None:
     runs = [results[system, case] for case in cases]
     timed = [(r.scores["full"], r.scores["speaker_seconds"]) for r in runs if "full" in r.scores]
     scores = {"full": sum(a * b for a, b in timed) / sum(b for _, b in timed)} if timed else {}
+    scores["start_up"] = sum(r.scores.get("start_up", 0) for r in runs)
     audio, wall, cpu = (sum(getattr(r, key) for r in runs) for key in ("audio", "wall", "cpu"))
     files, peak = [name for r in runs for name in r.files], max(r.megabytes for r in runs)
     return Result(system, ", ".join(cases), files, audio, wall, cpu, peak, scores)
@@ -106,11 +109,16 @@ def side_by_side(results: Results) -> dict[str, Result]:
 
 def report(results: Results) -> str:
     runs = side_by_side(results)
-    header = "System", "Wall s", "× real time", "× sherpa-onnx", "× senko", "Peak MB"
+    started = {name: replace(r, wall=r.wall - r.scores["start_up"]) for name, r in runs.items()}
+    header = (
+        *("System", "Wall s", "of which start-up", "× real time"),
+        *("× sherpa-onnx", "× senko", "× senko, once started", "Peak MB"),
+    )
     rows = [
         (
-            *(system, f"{run.wall:.1f}", f"{run.speed:.1f}"),
+            *(system, f"{run.wall:.1f}", f"{run.scores['start_up']:.1f}", f"{run.speed:.1f}"),
             *(cell(time_ratio(runs.get(p), run), "{:.1f}") for p in ("sherpa-onnx", "senko")),
+            cell(time_ratio(started.get("senko"), started[system]), "{:.1f}"),
             f"{run.megabytes:.0f}",
         )
         for system, run in runs.items()
