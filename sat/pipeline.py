@@ -1,4 +1,4 @@
-"""From decoded audio to a transcript. Each step names the file to open next."""
+"""From decoded audio to a transcript. Speakers come from sat/speakers.py, words from sat/words/."""
 
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
@@ -22,16 +22,9 @@ class Result:
 def transcribe(job: Job, words: Transcript | None = None) -> Result:
     """Who said what. `words`, or the options' file of them, stands in for Whisper."""
     words = read_words(job.options.words) if job.options.words else words
-    if job.options.refining:
-        job.models.refiner  # noqa: B018 (a missing extra or model is found before the work)
-    if words is None:
-        job.workers.meanwhile(lambda: job.models.engine)  # It loads while speech is found.
+    _start_models(job, whisper=words is None)
     if job.options.turns:
-        turns, side = given_turns(job)
-        said = words or _listen(job, side, job.options.language, turns)
-        attributed = replace(said, words=attribute_words(said.words, turns), turns=turns)
-        return Result(_signed(job, attributed), None)
-
+        return _with_given_turns(job, words)
     names = name_reader(job)
     sides = find_speech(job, mixed=words is not None)  # A side is a channel, or the whole mix.
     speakers = job.workers.meanwhile(find_speakers, job, sides, spare=words is None)
@@ -60,11 +53,26 @@ def refine(job: Job, transcript: Transcript) -> Transcript:
     """The transcript with a language model's speakers, or as it was if that model fails."""
     try:
         with job.timing("refinement"):
-            refined = job.models.refiner.transcript(transcript)
+            refiner = job.models.refiner
+            refined = refiner.transcript(transcript, job.runner(refiner.key))
     except Exception as error:  # Whatever it was, the acoustic transcript stands.
         progress.notice(f"{job.source.name}: refinement failed, so it was left out: {error}")
         return _signed(job, transcript)
     return replace(refined, run=replace(refined.run, seconds=job.record(True).seconds)).rounded()
+
+
+def _start_models(job: Job, whisper: bool) -> None:
+    if job.options.refining:
+        job.models.refiner  # noqa: B018 (a missing extra or model is found before the work)
+    if whisper:
+        job.workers.meanwhile(lambda: job.models.engine)  # It loads while speech is found.
+
+
+def _with_given_turns(job: Job, words: Transcript | None) -> Result:
+    turns, side = given_turns(job)
+    said = words or _listen(job, side, job.options.language, turns)
+    transcript = Transcript(attribute_words(said.words, turns), turns, said.language)
+    return Result(_signed(job, transcript), None)
 
 
 def _find_words(

@@ -62,7 +62,7 @@ class Terminal(Watcher):
             label = f"{label} ({filesize.decimal(int(total))})"
         with self._lock:
             self._bars.start()
-            bar = self._bars.add_task(printable(label), total=total)
+            bar = self._bars.add_task(printable(label[:1].upper() + label[1:]), total=total)
         self._bars.advance(bar, 0)  # The first sample of the speed.
         try:
             yield lambda amount: self._advance(bar, amount)

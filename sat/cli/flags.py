@@ -70,7 +70,7 @@ def _parameter(name: str) -> inspect.Parameter:
     option = typer.Option(
         spelling, metavar=metavar, help=help, rich_help_panel=panel, show_default=bool(default)
     )
-    annotation = Annotated[kind | None if default is None else kind, option]
+    annotation: Any = Annotated[kind | None if default is None else kind, option]
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
     )

@@ -143,7 +143,7 @@ class _Share(progress.Watcher):
 
     def __init__(self, item: Item, advance: progress.Advance, with_words: bool) -> None:
         self._outer, self._item, self._advance = progress.watcher(), item, advance
-        self._longest = "Transcribing" if with_words else "Embedding"
+        self._longest = "transcribing" if with_words else "embedding"
         self._left = item.seconds
 
     def notice(self, text: str) -> None:

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -84,9 +85,11 @@ def _entry(columns: list[str | None], cells: list[str], line: int) -> Entry:
     if any(cells[len(columns) :]):
         raise SatError("has more cells than the header; quote a name that holds the separator")
     given = {column: cell for column, cell in zip(columns, cells, strict=False) if column}
-    file = given.pop("file", "")
-    if not file or "\n" in file:
-        raise SatError("a quote is never closed" if file else "names no file")
+    if any("\n" in cell for cell in given.values()):
+        raise SatError("a cell runs over several lines, as when a quote is never closed")
+    file = given.pop("file", "").replace("\0", "")
+    if not file:
+        raise SatError("names no file")
     changes = {name: _value(name, c) for name, c in given.items() if c.lower() not in BLANKS}
     Options(**changes)  # Checks them.
     return Entry(file, changes, line)
@@ -94,10 +97,10 @@ def _entry(columns: list[str | None], cells: list[str], line: int) -> Entry:
 
 def _value(name: str, cell: str) -> Any:
     if name in NUMBERS:
-        number = re.fullmatch(r"(\d{1,4})([.,]00?)?", cell)
-        if not number:
-            raise SatError(f"{name} is {cell!r}, which is not a whole number")
-        return int(number[1])
+        with suppress(ValueError):
+            if (number := float(cell.replace(",", "."))).is_integer():
+                return int(number)
+        raise SatError(f"{name} is {cell!r}, which is not a whole number")
     if name == "language":
         return check_language(cell)
     return cell.lower() if name == "channels" else cell

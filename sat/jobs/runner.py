@@ -90,7 +90,7 @@ class Workers:
         self, stage: str, work: Callable[[Item], Result], items: Sequence[Item], /
     ) -> Generator[Result, None, None]:
         """`work(item)` for each item, in order, with few results held at a time."""
-        label = stage[:1].upper() + stage[1:] + (" (in spare time)" if _spare.get() else "")
+        label = f"{stage} (in spare time)" if _spare.get() else stage
         with progress.task(label, len(items)) as advance:
 
             def step(item: Item) -> Result:

@@ -27,7 +27,8 @@ from sat import progress
 MAX_BYTES = 2 * 10**9
 MAX_AGE = 14 * 24 * 3600  # seconds since a recording was last worked on
 PRUNING_INTERVAL = 60.0  # seconds
-CODE = ("kaldi_stage/**/*.py", "sat/audio/*.py", "sat/words/*.py")  # what makes stored results
+# The code that makes stored results.
+CODE = ("kaldi_stage/**/*.py", "sat/audio/*.py", "sat/words/*.py", "refine/*.py")
 
 
 def folder() -> Path:

@@ -1,10 +1,13 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from refiner_models import trained_run
 
 import sat
 from sat import SatError
@@ -60,10 +63,22 @@ def test_an_enrolled_voice_is_named(command, example, clip):
     assert [line.split()[7] for line in lines[:2]] == ["1", "Guest"]
 
 
+def test_refinement_keeps_the_words_and_counts_as_done(command, example, transcript):
+    line = "transcribe", example, "--llm", trained_run() / "refiner.gguf"
+    command(*line)
+    refined = sat.load("conversation.json")
+    assert refined.run.models["refiner"] == "refiner.gguf" and "refinement" in refined.run.seconds
+    heard = [replace(w, speaker=w.acoustic_speaker, acoustic_speaker=None) for w in refined.words]
+    assert tuple(heard) == transcript.words
+    assert "already done" in command(*line).stderr
+
+
 def test_a_failed_refinement_leaves_the_transcript_and_is_tried_again(
     command, example, transcript, monkeypatch
 ):
     class Broken:
+        key = "broken"
+
         def transcript(self, *_, **__):
             assert sat.load("conversation.json").words == transcript.words  # Already safe.
             raise MemoryError("no room")
@@ -98,13 +113,13 @@ def test_nothing_is_lost_down_a_pipe_that_is_not_utf8(spawn, clip):
     assert b"caf\\xe9" in ended.stderr
 
 
-def test_a_terminal_gets_progress_and_a_table_of_speakers(spawn, example, transcript):
-    models = "--model", "tiny", "--embedder", "builtin"
+def test_a_terminal_gets_progress_and_a_table_of_speakers(spawn, clip):
     terminal = {"TTY_COMPATIBLE": "1", "TERM": "xterm", "NO_COLOR": "1"}
-    ended = spawn("-m", "sat", "transcribe", example, *models, env=terminal, text=True)
+    flags = "--embedder", "builtin", "--speakers", 2, "--no-state"
+    ended = spawn("-m", "sat", "diarize", clip("a.wav"), *flags, env=terminal, text=True)
     assert (ended.returncode, ended.stdout) == (0, "")
-    assert "Transcribing" in ended.stderr and "Talk time" in ended.stderr
-    assert f"0:00:{round(transcript.talk_time['2']):02}" in ended.stderr
+    assert "Embedding" in ended.stderr and "Talk time" in ended.stderr
+    assert re.search(r"2 +0:00:0[56] +[78]\d%", ended.stderr)
 
 
 OFFLINE_RUN = """

@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import FrozenInstanceError, replace
 
 import numpy as np
@@ -131,3 +132,11 @@ def test_a_call_changes_a_recordings_options_but_not_the_models(loaded):
     assert sat.Options(max_speakers=4).but(speakers=6) == sat.Options(speakers=6)
     with pytest.raises(TypeError, match="'model' is set when"):
         loaded.transcribe("a.wav", model="base")
+
+
+def test_the_examples_in_the_docs_run(example, here, transcript, capsys):
+    (here / "examples").symlink_to(example.parent)
+    page = (example.parent.parent / "docs" / "library.md").read_text("utf-8")
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
+    assert "1: Welcome back" in capsys.readouterr().out
+    assert "Guest: By accident" in (here / "conversation.srt").read_text("utf-8")
