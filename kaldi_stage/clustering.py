@@ -1,4 +1,7 @@
-"""Group pieces by speaker: start with too many clusters, then let VBx and merging take turns."""
+"""Group pieces by speaker: start with too many clusters, then let VBx and merging take turns.
+
+The constants are heuristics, set by `tools/calibrate.py`'s conversations and real recordings.
+"""
 
 from dataclasses import dataclass
 
@@ -12,29 +15,28 @@ from kaldi_stage.links import Links
 from kaldi_stage.types import Floats, SpeakerCount
 from kaldi_stage.vbx import log_likelihoods
 
+HALF_WEIGHT = 2.0  # seconds at which a piece has half the weight of an endless one
 MOST_SEEDS = 2500  # pieces; AHC's memory grows with their square
-SECONDS_PER_SEED = 8.0
+MOST_CLUSTERS = 96
+SMOOTH = 0.3  # The share of a linked piece in the vector that AHC sees.
+ROUNDS = 3
 PULL = 1.5  # Log-odds towards the speaker of a piece that the segmentation heard as the same...
 PUSH = 3.0  # ...and away from that of one it heard as another.
-HALF_WEIGHT = 2.0
-NOISE = 3.0
-LINK_WORTH = 0.2
-LINK_DOUBT = 3.0
-SEEDS = 1.2
-SMOOTH = 0.3
-POPULARITY = 0.25
-NORM = 1.2
-WHITEN = 0.5
-STUB = 0.3
-SMALL = 0.06
-GROWTH = 0.5
+POPULARITY = 0.25  # The power of a speaker's talk time in the prior.
+
+NOISE = 3.0  # The weight at which a cluster's mean is half voice and half chance.
+LINK_WORTH = 0.17  # on the scale of a cosine, as are the next two
+SMALL = 0.085
+LAST = 0.08  # Most recordings have more than one speaker, so the last merge needs more proof.
+LINK_DOUBT = 3.0  # links
+STUB = 0.3  # seconds; pieces this short are often breaths, laughs and clicks
 
 
 @dataclass(frozen=True)
 class Evidence:
     """All that is known of the pieces in which one person speaks."""
 
-    x: Floats  # [pieces, dim], in the PLDA's diagonal space
+    x: Floats  # [pieces, dim], as `place` gives them
     psi: Floats  # [dim]
     seconds: Floats  # [pieces]
     links: Links
@@ -50,16 +52,19 @@ def piece_weights(seconds: Floats) -> Floats:
 
 
 def place(x: Floats, psi: Floats, seconds: Floats) -> Floats:
-    """Kaldi's length normalisation: a short piece's vector is mostly noise, so it is longer."""
-    expected = psi + NORM / piece_weights(seconds)[:, None]
+    """Kaldi's length normalisation, in the PLDA's space: a short piece has more noise in it."""
+    expected = psi + 1.2 / piece_weights(seconds)[:, None]
     return x / np.sqrt(np.mean(x**2 / expected, axis=1, keepdims=True) + 1e-12)
 
 
 def cluster(evidence: Evidence, tuning: Tuning, count: SpeakerCount) -> Floats:
-    """[pieces, speakers]: the chance of each speaker for each piece."""
+    """[pieces, speakers]: the chance of each speaker for each piece.
+
+    Bounds on the count only choose where the merging stops, so a true one can do no harm.
+    """
     chances = _settle(evidence, _seed(evidence), tuning)
     if chances.shape[1] < count.least:
-        chances = _seed(evidence, count.least)
+        chances = _settle(evidence, _seed(evidence, count.least), tuning, count.least)
     while chances.shape[1] > count.least:
         scores = merge_scores(evidence, chances)
         keep, drop = np.unravel_index(scores.argmax(), scores.shape)
@@ -72,47 +77,54 @@ def cluster(evidence: Evidence, tuning: Tuning, count: SpeakerCount) -> Floats:
 
 def _seed(evidence: Evidence, least: int = 1) -> Floats:
     """Ward's AHC, on the longest pieces, each averaged with those heard as the same voice."""
-    x, weights, same = evidence.x, evidence.weights[:, None], evidence.links.same
+    x, weights, same = evidence.x, evidence.weights[:, None], SMOOTH * evidence.links.same
     chosen = np.argsort(-evidence.seconds, kind="stable")[:MOST_SEEDS]
-    clusters = min(len(chosen), max(least, int(3 + SEEDS * evidence.seconds.sum() ** 0.5 / 1.0)), 96)
+    plenty = min(MOST_CLUSTERS, int(3 + 1.2 * evidence.seconds.sum() ** 0.5))
+    clusters = min(len(chosen), max(least, plenty))
     chances = np.zeros((len(x), clusters))
     if clusters == 1:
         return chances + 1
-    smooth = (weights * x + SMOOTH * same @ (weights * x)) / (weights + SMOOTH * same @ weights + 0.3)
-    tree = hierarchy.ward(smooth[chosen])
-    chances[chosen, hierarchy.fcluster(tree, clusters, "maxclust") - 1] = 1
+    smooth = (weights * x + same @ (weights * x)) / (weights + same @ weights + SMOOTH)
+    chances[
+        chosen, hierarchy.fcluster(hierarchy.ward(smooth[chosen]), clusters, "maxclust") - 1
+    ] = 1
     return chances[:, chances.any(axis=0)]
 
 
-def _settle(
-    evidence: Evidence, chances: Floats, tuning: Tuning, least: int = 1, rounds: int = 3
-) -> Floats:
+def _settle(evidence: Evidence, chances: Floats, tuning: Tuning, least: int = 1) -> Floats:
     """VB updates, with the links in the place of VBx's HMM. Clusters that win no piece go."""
     weights = evidence.weights[:, None]
     field = PULL * evidence.links.same - PUSH * evidence.links.differ
-    for _ in range(rounds):
+    for _ in range(ROUNDS):
         shares = chances * weights
         heard = tuning.scale * weights * log_likelihoods(evidence.x, evidence.psi, shares)
-        prior = POPULARITY * np.log(shares.sum(axis=0) + 1e-9)
-        updated = softmax(heard + prior + field @ chances, axis=1)
-        alive = np.unique(updated.argmax(axis=1))
+        scores = heard + POPULARITY * np.log(shares.sum(axis=0) + 1e-9) + field @ chances
+        alive = np.unique(scores.argmax(axis=1))
         if len(alive) < min(least, chances.shape[1]):
             break
-        chances = updated[:, alive] / updated[:, alive].sum(axis=1, keepdims=True)
+        chances = softmax(scores[:, alive], axis=1)
     return chances
 
 
 def merge_scores(evidence: Evidence, chances: Floats) -> Floats:
-    """[clusters, clusters]: how alike each pair is."""
+    """[clusters, clusters]: about 1 for two clusters of one voice, however large they are.
+
+    A likelihood ratio would do worse: it merges two similar voices before it absorbs a stray
+    cluster of short words, and its best threshold moves with the length of the recording.
+    """
     shares = chances * evidence.weights[:, None]
     sizes = shares.sum(axis=0) + 1e-9
-    centres = unit(shares.T @ evidence.x * (evidence.psi + 0.5) ** -WHITEN)
+    # The widest directions hold sex and channel, which different speakers often share.
+    centres = unit(shares.T @ evidence.x / np.sqrt(evidence.psi + 0.5))
     reliability = np.sqrt(sizes / (sizes + NOISE))
-    cosine = centres @ centres.T / np.outer(reliability, reliability)
+    scores = centres @ centres.T / np.outer(reliability, reliability)  # the cosine, less its noise
+
     same = chances.T @ (evidence.links.same @ chances)
     differ = chances.T @ (evidence.links.differ @ chances)
-    scores = cosine + LINK_WORTH * (same - differ) / (same + differ + LINK_DOUBT)
+    scores += LINK_WORTH * (same - differ) / (same + differ + LINK_DOUBT)
+
+    # The longer a recording, the more odd moments it has that could pass for a speaker.
     talk = np.maximum(evidence.seconds - STUB, 0.01) @ chances + 1e-9
-    scores += SMALL * talk.sum() ** GROWTH / np.minimum.outer(talk, talk)
+    scores += SMALL * np.sqrt(talk.sum()) / np.minimum.outer(talk, talk) - LAST * (len(talk) == 2)
     np.fill_diagonal(scores, -np.inf)
     return scores

@@ -13,7 +13,7 @@ from kaldi_stage.segmentation import FRAME_SECONDS, Segmentation
 from kaldi_stage.types import ANY_COUNT, Diarization, Floats, SpeakerCount
 from kaldi_stage.vbx import log_likelihoods
 
-OVERLAP_WORTH = 0.2  # The x-vector of two voices at once is only a hint of who they are.
+OVERLAP_WORTH = 0.3  # The x-vector of two voices at once is only a hint of who they are.
 
 
 def assign(
@@ -39,13 +39,13 @@ def piece_speakers(
     chances[solo] = found
     weights = piece_weights(pieces.seconds)[:, None]
     heard = backend.tuning.scale * weights * log_likelihoods(x, psi, chances * weights)
-    chances[~solo] = softmax(OVERLAP_WORTH * heard[~solo], axis=1) + 1e-3
+    chances[~solo] = softmax(OVERLAP_WORTH * heard[~solo], axis=1) + 3e-3
     return chances
 
 
 def to_diarization(segmentation: Segmentation, pieces: Pieces, chances: Floats) -> Diarization:
     activity = speaker_activity(segmentation, pieces, chances)
-    turns = find_turns(activity, segmentation.talkers)
+    turns = find_turns(activity, segmentation)
     order = list(dict.fromkeys(speaker for _, _, speaker in turns))
     end = segmentation.duration
     seconds = (chances * (pieces.seconds * pieces.solo)[:, None])[:, order]

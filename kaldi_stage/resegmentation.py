@@ -9,9 +9,11 @@ from kaldi_stage.types import Floats, Ints
 
 NEAR = 1.0 / FRAME_SECONDS  # frames: how far a piece speaks for its local speaker
 AROUND = 3.0 / FRAME_SECONDS  # and how far it makes its speaker a likelier guess
-GUESS = 0.01
-TURN_PAUSE = 0.7  # seconds; a shorter one doesn't end a turn
-SHORTEST_TURN = 0.1
+GUESS = 0.01  # seconds of speech that such a guess is worth
+SURE_OF_SPEECH = 0.4  # the most chance of silence in a turn
+TURN_PAUSE = 0.4  # seconds; a shorter one doesn't end a turn
+FLOOR_PAUSE = 0.95  # nor does this, if nobody else speaks in it
+SHORTEST_TURN = 0.15
 
 
 def speaker_activity(segmentation: Segmentation, pieces: Pieces, chances: Floats) -> Floats:
@@ -60,17 +62,20 @@ def _mix(local: Floats, classes: Floats) -> Floats:
     return activity
 
 
-def find_turns(activity: Floats, talkers: Ints) -> list[tuple[float, float, int]]:
-    """Give each frame to its likeliest speakers, as many as `talkers` says."""
-    first = activity.argmax(axis=1)
+def find_turns(activity: Floats, segmentation: Segmentation) -> list[tuple[float, float, int]]:
+    """Give each frame to its likeliest speakers, as many as the segmentation heard."""
+    talkers = segmentation.talkers * (segmentation.crowd[:, 0] < SURE_OF_SPEECH)
+    first = np.where(talkers > 0, activity.argmax(axis=1), -1)
     second = np.full(len(activity), -1)
-    crowded = np.flatnonzero(talkers > 1)
     if activity.shape[1] > 1:
-        second[crowded] = np.argsort(-activity[crowded], axis=1, kind="stable")[:, 1]
+        second[talkers > 1] = np.argsort(-activity[talkers > 1], axis=1, kind="stable")[:, 1]
+    for start, stop in runs(talkers == 0):  # A speaker keeps the floor through a short silence.
+        if start > 0 and stop < len(first) and stop - start < FLOOR_PAUSE / FRAME_SECONDS:
+            first[start:stop] = first[stop] if first[start - 1] == first[stop] else -1
     turns = []
     for speaker in range(activity.shape[1]):
-        speaks = ((first == speaker) & (talkers > 0)) | (second == speaker)
-        for start, end in (runs(speaks, TURN_PAUSE / FRAME_SECONDS) * FRAME_SECONDS).tolist():
+        spans = runs((first == speaker) | (second == speaker), TURN_PAUSE / FRAME_SECONDS)
+        for start, end in (spans * FRAME_SECONDS).tolist():
             if end - start >= SHORTEST_TURN:
                 turns.append((start, end, speaker))
     return sorted(turns)

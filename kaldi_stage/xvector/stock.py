@@ -12,8 +12,9 @@ from kaldi_stage.types import RATE, Floats, Ints, Runner, run_in_turn
 from kaldi_stage.xvector.simulate import simulate
 
 ENOUGH_SECONDS = 15  # of a voice, to show how it varies
-LENGTHS = (0.3, 0.4, 0.6, 0.8, 1.0, 1.2, 1.5, 1.8, 2.0, 2.4)  # seconds, as pieces come
-SHRINKAGE = 0.5
+LENGTHS = (0.3, 0.5, 0.7, 0.9, 1.1, 1.4, 1.7, 2.0, 2.4)  # seconds, as pieces come
+PLACES = 3
+SHRINKAGE = 0.35
 
 
 def pool_xvectors(
@@ -22,18 +23,20 @@ def pool_xvectors(
     noises: Sequence[Floats],
     run: Runner = run_in_turn,
 ) -> tuple[Floats, Ints]:
-    """X-vectors and their speakers. A voice stays in one place, as it does within a recording."""
+    """X-vectors and their speakers. Each voice is heard in several places, so that the PLDA
+    learns to discount what a room or a line does to everyone in it."""
     names = sorted(name for name, voice in voices.items() if len(voice) >= ENOUGH_SECONDS * RATE)
 
     def embed(index: int) -> Floats:
         rng, name = np.random.default_rng([2, index]), names[index]
-        talk = simulate(rng, {name: voices[name]}, 25, noises, telephone=rng.random() < 0.2)
-        speech = np.concatenate(
-            [talk.samples[round(start * RATE) : round(end * RATE)] for start, end, _ in talk.turns]
-        )
-        cuts = np.cumsum(rng.permutation(LENGTHS) * RATE).astype(int)
-        pieces = np.split(speech, cuts[cuts < len(speech)])
-        return np.stack([embedder(piece) for piece in pieces[:-1] or pieces])
+        xvectors = []
+        for lengths in rng.permutation(LENGTHS).reshape(PLACES, -1):
+            talk = simulate(rng, {name: voices[name]}, 8, noises, telephone=rng.random() < 0.25)
+            turns = [talk.samples[round(a * RATE) : round(b * RATE)] for a, b, _ in talk.turns]
+            cuts = np.cumsum(lengths * RATE).astype(int)
+            speech = np.resize(np.concatenate(turns), cuts[-1])
+            xvectors += [embedder(piece) for piece in np.split(speech, cuts[:-1])]
+        return np.stack(xvectors)
 
     groups = list(run("embedding voices", embed, range(len(names))))
     return np.concatenate(groups), np.repeat(np.arange(len(groups)), [len(g) for g in groups])

@@ -40,14 +40,21 @@ class Batches:
         speakers, others = rng.choice(len(self.voices), (2, BATCH), p=self.chances)
         speeds = rng.integers(len(SPEEDS), size=BATCH)
         crops = [
-            _masked(rng, fbank(augmenter.crop(rng, self.voices[s], SPEEDS[v], self.voices[o])))
+            _disguised(rng, fbank(augmenter.crop(rng, self.voices[s], SPEEDS[v], self.voices[o])))
             for s, v, o in zip(speakers, speeds, others, strict=True)
         ]
         return torch.from_numpy(np.stack(crops)), torch.from_numpy(speakers * len(SPEEDS) + speeds)
 
 
-def _masked(rng: np.random.Generator, features: Floats) -> Floats:
-    """Flatten a few bands, half of the time."""
+def _disguised(rng: np.random.Generator, features: Floats) -> Floats:
+    """Most voices come from one session, whose mean spectrum would give them away: recolour it.
+
+    Half of the time, flatten a few bands too.
+    """
+    if rng.random() < 0.8:
+        knots = rng.normal(0, rng.uniform(0.3, 2.2), rng.integers(4, 30))  # 1 is 4.3 dB
+        places = np.linspace(0, len(knots) - 1, features.shape[1])
+        features += np.interp(places, np.arange(len(knots)), knots).astype(np.float32)
     if rng.random() < 0.5:
         low = rng.integers(features.shape[1])
         bands = features[:, low : low + rng.integers(1, 9)]
