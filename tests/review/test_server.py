@@ -23,7 +23,6 @@ from sat.review.jobs import Job, Jobs
 
 pytest.importorskip("starlette", reason="needs the serve extra")
 pytest.importorskip("uvicorn", reason="needs the serve extra")
-expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
 
 COMMAND = [sys.executable, "-m", "sat", "serve", "--no-browser", "--threads", "1"]
 PATIENCE = 600_000  # milliseconds, which leaves time to fetch the models
@@ -73,7 +72,14 @@ def server(tmp_path_factory):
         yield running
 
 
-def test_a_recording_is_uploaded_reviewed_and_downloaded(tab, server, example, tmp_path):
+@pytest.fixture
+def expect(browser):
+    from playwright.sync_api import expect
+
+    return expect
+
+
+def test_a_recording_is_uploaded_reviewed_and_downloaded(tab, expect, server, example, tmp_path):
     tab.goto(server.url)
     tab.get_by_label("Speakers").fill("2")
     tab.get_by_label("Language").fill("en")
@@ -99,7 +105,7 @@ def test_a_recording_is_uploaded_reviewed_and_downloaded(tab, server, example, t
     expect(tab.locator("#now")).not_to_have_text("0:00")
 
 
-def test_pasted_text_is_refined(tab, tmp_path):
+def test_pasted_text_is_refined(tab, expect, tmp_path):
     with serving(tmp_path, "--llm", trained_run() / "refiner.gguf") as server:
         tab.goto(server.url)
         tab.get_by_role("link", name="Refine text").click()
