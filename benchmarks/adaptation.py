@@ -18,12 +18,13 @@ import numpy as np
 from platformdirs import user_cache_path
 from scipy import fft, signal
 
+from kaldi_stage.backend import Backend
 from kaldi_stage.types import RATE, Floats
 from kaldi_stage.xvector import augment
 from kaldi_stage.xvector.simulate import held_out, simulate
 from sat.api import Pipeline
 from sat.audio import open_recording
-from sat.training.corpus import find_labels, listen
+from sat.training.corpus import Recording, find_labels, listen
 from sat.training.splits import split
 from sat.training.trainer import fit, score
 
@@ -97,13 +98,20 @@ def compare(pipeline: Pipeline, work: Path, timed: bool) -> None:
     labelled = listen(pipeline, work, find_labels(work / "labelled"), shared_ids=True)
     extraction = (time.process_time() - began) / len(labelled)
     test = listen(pipeline, work, find_labels(work / "test"), shared_ids=True)
+    print_table(stock, labelled, test, extraction if timed else None)
+
+
+def print_table(
+    stock: Backend, labelled: list[Recording], test: list[Recording], extraction: float | None
+) -> None:
+    """`extraction` is the CPU seconds that one recording took."""
     # Without a dev set, `fit` adapts, which reads no labels.
     runs = [({"train": labelled[:size]}, size, "no labels") for size in (2, max(SIZES))]
     for size in SIZES:
         speakers = sum(len(recording.example.speakers) for recording in labelled[:size])
         runs.append((split([*labelled[:size], *test]) | {"test": []}, size, speakers))
 
-    def on_test(backend):
+    def on_test(backend: Backend) -> tuple[float, float]:
         errors = score(backend, [recording.example for recording in test])["full"]
         total = sum(errors[1:], errors[0])
         return total.confusion / total.scored, total.rate
@@ -114,7 +122,7 @@ def compare(pipeline: Pipeline, work: Path, timed: bool) -> None:
     for splits, size, speakers in runs:
         began = time.process_time()
         backend, report = fit(stock, splits)
-        ratio = f"{(time.process_time() - began) / (size * extraction):.2f}" if timed else ""
+        ratio = f"{(time.process_time() - began) / (size * extraction):.2f}" if extraction else ""
         after, der = on_test(backend)
         scores = f"{after:.1%} | {after / before - 1:+.0%} | {der:.1%}"
         print(f"| {size} | {speakers} | {report.chosen} | {scores} | {ratio} |", flush=True)

@@ -16,17 +16,18 @@ FEWEST_FOR_LDA = 12  # speakers
 LDA_SHARE = 0.5  # of the dimensions, at most
 HALF_TRUST = 4  # With this many recordings, unlabelled data moves the model half of the way.
 SHRINKAGE = 0.5
+EASING = 0.5  # of the threshold, for a move of the mean as long as a centred x-vector
 
 
 def fit_candidates(stock: Backend, examples: Sequence[Example]) -> dict[str, Backend]:
-    """Those that the examples are enough for, by name. All keep the stock tuning."""
+    """Those that the examples are enough for, by name. Only the first two are safe untuned."""
     candidates = {"stock": stock}
     clean = np.concatenate([example.pieces.xvectors[example.clean] for example in examples])
     if len(clean) < FEWEST_PIECES:
         return candidates
     # The mean of a few recordings is mostly that of their few voices, not of their channel.
     trust = len(examples) / (len(examples) + HALF_TRUST)
-    front = replace(stock, mean=stock.mean + trust * (clean.mean(axis=0) - stock.mean))
+    front = _recentre(stock, clean, trust)
     adapted = interpolate_plda(stock.plda, adapt_plda(stock.plda, front.normalise(clean)), trust)
     candidates |= {"re-centred": front, "adapted": replace(front, plda=adapted)}
 
@@ -45,6 +46,15 @@ def fit_candidates(stock: Backend, examples: Sequence[Example]) -> dict[str, Bac
         plda = _shrink(train_plda(front.normalise(x), speakers))
         candidates["trained with LDA"] = replace(front, plda=plda)
     return candidates
+
+
+def _recentre(stock: Backend, x: Floats, trust: float) -> Backend:
+    """Without what they all share, x-vectors look less alike, so the threshold comes down too."""
+    centred = x - stock.mean
+    move = trust * centred.mean(axis=0)
+    easing = EASING * float(np.linalg.norm(move) / np.linalg.norm(centred, axis=1).mean())
+    tuning = replace(stock.tuning, threshold=round(stock.tuning.threshold - easing, 2))
+    return replace(stock, mean=stock.mean + move, tuning=tuning)
 
 
 def _shrink(plda: Plda) -> Plda:

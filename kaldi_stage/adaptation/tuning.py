@@ -11,7 +11,7 @@ from kaldi_stage.backend import Backend
 from kaldi_stage.diarizer import piece_speakers
 from kaldi_stage.types import Floats
 
-OFFSETS = np.arange(-8, 6) / 20  # from the stock threshold, which is a cosine
+OFFSETS = np.arange(-8, 9) / 20  # from the back-end's own threshold, which is a cosine
 FACTORS = (0.5, 2.0)  # tried on every other setting
 NEIGHBOURS = (0.3, 0.5, 0.2)  # A threshold's cost counts in those of the next lower and higher.
 MISCOUNT = 0.003  # What one speaker too many or too few adds to the cost, beside the confusion.
@@ -45,7 +45,7 @@ def tune(backend: Backend, examples: Sequence[Example]) -> tuple[Backend, Sweep]
 
 def safest(costs: Floats) -> int:
     """Just below a good threshold there is often a cliff, where two speakers become one. Judging
-    each with its neighbours finds the middle of a plateau; a tie goes to the stock threshold."""
+    each with its neighbours finds the middle of a plateau; a tie leaves the threshold as it is."""
     smooth = np.correlate(np.pad(costs, 1, "edge"), NEIGHBOURS)
     return int(np.argmin(smooth + 1e-6 * np.abs(OFFSETS)))
 

@@ -89,11 +89,10 @@ class TrainingReport:
         above, below = figure.subplots(2, sharex=True, height_ratios=(2, 1))
         for name, candidate in self.candidates.items():
             if sweep := candidate.sweep:
-                steps, width = range(len(sweep.thresholds)), 3 if name == self.chosen else 1
+                steps, width = sweep.thresholds, 3 if name == self.chosen else 1
                 at = [sweep.thresholds.tolist().index(candidate.tuning["threshold"])]
                 above.plot(steps, 100 * sweep.confusion, "o-", markevery=at, lw=width, label=name)
                 below.plot(steps, sweep.surplus, "o-", markevery=at, lw=width)
-                below.set_xticks(steps, [f"{threshold:.3g}" for threshold in sweep.thresholds])
         above.set(title="The threshold on dev; dots mark the choices", ylabel="Wrong speaker (%)")
         above.set_ylim(bottom=0)
         above.legend()

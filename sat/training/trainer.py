@@ -28,6 +28,7 @@ from sat.training.report import STOCK, Candidate, TrainingReport
 from sat.training.splits import Splits, split, summarise
 
 SpeakerIds = Literal["per-recording", "global"]
+UNLABELLED = "with no labels to tune on, it is safe to adapt the mean but not the PLDA"
 
 
 @model_errors()
@@ -75,8 +76,8 @@ def fit(stock: Backend, splits: Splits) -> tuple[Backend, TrainingReport]:
     summaries = {name: summarise(recordings) for name, recordings in splits.items()}
     fitted = fit_candidates(stock, train)
     if "dev" not in splits:
-        name = "adapted" if "adapted" in fitted else STOCK
-        reason = "there are no labels to test on" if name != STOCK else "there is too little speech"
+        name = "re-centred" if "re-centred" in fitted else STOCK
+        reason = UNLABELLED if name != STOCK else "there is too little speech to adapt to"
         return fitted[name], TrainingReport(name, reason, summaries)
     if not dev:
         return stock, TrainingReport(STOCK, _why_no_dev(len(train)), summaries)

@@ -167,7 +167,7 @@ def test_with_no_labels_it_adapts_and_extracts_only_once(folder, tmp_path, monke
     monkeypatch.setattr("kaldi_stage.adaptation.candidates.FEWEST_PIECES", 5)
     with caplog.at_level(logging.WARNING):
         report = sat.train_backend(folder, tmp_path / "bundle", embedder="builtin", threads=1)
-    assert (report.chosen, caplog.text) == ("adapted", "")
+    assert (report.chosen, caplog.text) == ("re-centred", "")
     calls = []
     for network in (Embedder, Segmenter):
         real = network.__call__
