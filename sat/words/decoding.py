@@ -17,6 +17,7 @@ from sat.words.tokens import spaced_for_opening
 
 BEAMS = 3
 MOST_TOKENS = 224  # half of the decoder's context
+TOKENS_PER_SECOND = 25  # enough for the scripts that take a token for each byte
 MOST_HINT_TOKENS = 170
 # Whisper carries on in the manner of the text before. After dialogue like this it keeps its
 # punctuation, and writes down the short replies and restarts that it would otherwise tidy away.
@@ -55,9 +56,9 @@ class Listener:
         encoded = np.stack([self._encode(chunk) for chunk in batch.chunks])
         decoded = self.engine.generate(encoded, self._search(batch))
         rows = [
-            (word.text, word.start, word.end, word.confidence)
+            (word.text, word.start, word.end, word.confidence, batch.language)
             for parts in zip(batch.chunks, encoded, decoded, strict=True)
-            for word in self._time(*parts, batch.language)
+            for word in self._time(*parts, batch)
         ]
         return np.frombuffer(json.dumps(rows).encode(), np.uint8)
 
@@ -65,26 +66,32 @@ class Listener:
         encode = self.engine.tokens.encode
         terms = " ".join(batch.vocabulary.split()).rstrip(".")
         prompt = encode(f" {terms}.")[:MOST_HINT_TOKENS] if terms else []
+        seconds = max(chunk.seconds for chunk in batch.chunks)
+        most = min(MOST_TOKENS, round(TOKENS_PER_SECOND * (seconds + 1)))
+        if batch.again:  # Ask another way, or the answer would be the same.
+            return Search(batch.language, prompt, BEAMS, timestamps=True, most_tokens=most)
         prompt += encode(STYLE.get(batch.language, ""))
-        return Search(batch.language, prompt, BEAMS, False, MOST_TOKENS)
+        return Search(batch.language, prompt, BEAMS, timestamps=False, most_tokens=most)
 
     def _encode(self, chunk: Chunk) -> Floats:
         if (encoded := self._encoded.pop(chunk, None)) is not None:
             return encoded
         return self.engine.encode(log_mel(chunk.read(self.samples), self.engine.mel_bins))
 
-    def _time(self, chunk: Chunk, encoded: Floats, decoded: Decoded, language: str) -> list[Word]:
+    def _time(self, chunk: Chunk, encoded: Floats, decoded: Decoded, batch: Batch) -> list[Word]:
         tokens = self.engine.tokens
         text = guards.before_loop([token for token in decoded.tokens if token < tokens.end])
         spellings = tokens.spell(text)
         if not spellings:
             return []
         steps = max(8, round(chunk.seconds / STEP_SECONDS))  # more than the median filter spans
-        aligned = self.engine.align(encoded, language, text, steps)
+        aligned = self.engine.align(encoded, batch.language, text, steps)
         words = guards.without_crammed(time_words(spellings, aligned, chunk))
+        if batch.again or guards.is_doubtful(words, decoded.silence):
+            words = guards.only_sure(words)
         return [replace(word, text=spaced_for_opening(word.text)) for word in words[:1]] + words[1:]
 
 
-def unpack(stored: NDArray[np.uint8], language: str | None) -> list[Word]:
+def unpack(stored: NDArray[np.uint8]) -> list[Word]:
     rows = json.loads(stored.tobytes())
-    return [Word(*row[:3], confidence=row[3], language=language) for row in rows]
+    return [Word(*row[:3], confidence=row[3], language=row[4]) for row in rows]

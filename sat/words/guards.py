@@ -1,10 +1,11 @@
 """Recognising text that Whisper made up, and speech that it skipped."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 
+from sat.attribution import SENTENCE_ENDS
 from sat.transcript import Word
 from sat.words.chunks import Region
 
@@ -12,8 +13,13 @@ LOOP_TOKENS = 16  # People repeat themselves, but not for this long...
 LOOP_REPEATS = 4  # ...and this often.
 CRAMMED_SECONDS = 0.05
 CRAMMED_WORDS = 4
+DOUBTFUL_SILENCE = 0.5
+DOUBTFUL_CONFIDENCE = 0.2
+PHRASE_WORDS = 4
+SURE_PHRASE = 0.5
+SURE_SENTENCE = 0.3
 REACH = 0.2  # How far from a word its sound may lie.
-SHORTEST_REPLY = 0.2  # A region with no word is heard again if it is this long...
+SHORTEST_REPLY = 0.25  # A region with no word is heard again if it is this long...
 SHORTEST_SKIP = 0.8  # ...and a stretch between words, if it is this long.
 
 
@@ -35,6 +41,24 @@ def without_crammed(words: Sequence[Word]) -> list[Word]:
     return [w for crammed, run in listed if not crammed or len(run) < CRAMMED_WORDS for w in run]
 
 
+def is_doubtful(words: Sequence[Word], silence: float) -> bool:
+    """Whether a chunk may hold no speech, given the model's own chance of that."""
+    return not words or silence > DOUBTFUL_SILENCE or _confidence(words) < DOUBTFUL_CONFIDENCE
+
+
+def only_sure(words: Sequence[Word]) -> list[Word]:
+    """The sentences to believe where there may be no speech. Inventions are short and unsure."""
+    stops = [i + 1 for i, word in enumerate(words[:-1]) if word.text.endswith(SENTENCE_ENDS)]
+    kept: list[Word] = []
+    for first, stop in pairwise([0, *stops, len(words)] if words else []):
+        sentence = words[first:stop]
+        if _confidence(sentence) >= (
+            SURE_PHRASE if len(sentence) <= PHRASE_WORDS else SURE_SENTENCE
+        ):
+            kept += sentence
+    return kept
+
+
 def missed_speech(regions: Sequence[Region], words: Sequence[Word]) -> list[Region]:
     """The stretches of speech that have no word. Both inputs are in order."""
     middles = np.array([(word.start + word.end) / 2 for word in words])
@@ -50,6 +74,6 @@ def missed_speech(regions: Sequence[Region], words: Sequence[Word]) -> list[Regi
     return missed
 
 
-def merge(words: Sequence[Word], found: Sequence[Word]) -> list[Word]:
-    """The first hearing's words, with those found in between."""
-    return sorted([*words, *found], key=lambda word: (word.start, word.end))
+def _confidence(words: Sequence[Word]) -> float:
+    """The geometric mean, which one impossible word pulls down."""
+    return float(np.exp(np.mean([np.log(word.confidence or 1e-3) for word in words])))

@@ -1,9 +1,10 @@
 """A recording's words: choose the language, decode the speech, then decode what got no words."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import chain, pairwise
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from math import ceil
+from statistics import mode
 
 import numpy as np
 
@@ -14,14 +15,14 @@ from sat.words.chunks import Chunk, Region, find_regions, pack
 from sat.words.decoding import Batch, Listener, unpack
 from sat.words.detection import cut_at_turns, detect_language, regions_by_language
 from sat.words.engines import Engine
-from sat.words.guards import merge, missed_speech
+from sat.words.guards import missed_speech
 from sat.words.languages import MULTI, check_language
 
 
 @dataclass(frozen=True)
 class Heard:
     words: tuple[Word, ...]
-    language: str | None  # With `multi`, that of the most speech. None if nobody speaks.
+    language: str | None  # With `multi`, that of the most words. None if nobody speaks.
 
 
 def transcribe_speech(
@@ -38,16 +39,16 @@ def transcribe_speech(
     language = _spoken_by(engine, check_language(language))
     listener = Listener(samples, engine)
     speech = _tidy(speech, len(samples) / RATE)
-    if not len(speech):
-        return Heard((), None if language == MULTI else language)
-    if language != MULTI:
+    if language == MULTI:
+        regions = find_regions(samples, cut_at_turns(speech, turns))
+        spoken = regions_by_language(listener, regions, turns, run)
+    else:
         regions = find_regions(samples, speech)
-        language = language or detect_language(listener, regions, run)
-        return Heard(tuple(_decode(listener, {language: regions}, run, vocabulary)), language)
-    regions = find_regions(samples, cut_at_turns(speech, turns))
-    spoken = regions_by_language(listener, regions, turns, run)
-    main = max(spoken, key=lambda code: sum(region.seconds for region in spoken[code]))
-    return Heard(tuple(_decode(listener, spoken, run, vocabulary, label=True)), main)
+        spoken = {language or detect_language(listener, regions, run): regions} if regions else {}
+    words = _decode(listener, spoken, run, vocabulary)
+    if language != MULTI:
+        return Heard(tuple(replace(w, language=None) for w in words), language or _main(words))
+    return Heard(tuple(words), _main(words))
 
 
 def _spoken_by(engine: Engine, language: str | None) -> str | None:
@@ -69,28 +70,30 @@ def _tidy(speech: Floats, duration: float) -> Floats:
 
 
 def _decode(
-    listener: Listener,
-    spoken: Mapping[str, Sequence[Region]],
-    run: Runner,
-    vocabulary: str,
-    label: bool = False,
+    listener: Listener, spoken: Mapping[str, Sequence[Region]], run: Runner, vocabulary: str
 ) -> list[Word]:
     """Decode each language's regions, then give those left without words a second hearing."""
-    words: dict[str, list[Word]] = {language: [] for language in spoken}
-    for stage, again in (("transcribing", False), ("rechecking", True)):
+
+    def hear(stage: str, wanted: Mapping[str, Sequence[Region]], again: bool) -> list[Word]:
         batches = [
             Batch(group, language, vocabulary, again)
-            for language, regions in spoken.items()
-            for group in _groups(
-                pack(missed_speech(regions, words[language]) if again else regions),
-                listener.engine.batch_size,
-            )
+            for language, regions in wanted.items()
+            for group in _groups(pack(regions), listener.engine.batch_size)
         ]
-        new: dict[str, list[Word]] = {language: [] for language in spoken}
-        for batch, stored in zip(batches, run(stage, listener.words, batches), strict=True):
-            new[batch.language] += unpack(stored, batch.language if label else None)
-        words = {language: merge(words[language], new[language]) for language in spoken}
-    return sorted(chain(*words.values()), key=lambda word: (word.start, word.end))
+        results = run(stage, listener.words, batches) if batches else ()
+        return _in_order(word for stored in results for word in unpack(stored))
+
+    words = hear("transcribing", spoken, again=False)
+    missed = {language: missed_speech(regions, words) for language, regions in spoken.items()}
+    return _in_order(words + hear("rechecking", missed, again=True))
+
+
+def _in_order(words: Iterable[Word]) -> list[Word]:
+    return sorted(words, key=lambda word: (word.start, word.end))
+
+
+def _main(words: Sequence[Word]) -> str | None:
+    return mode(word.language for word in words) if words else None
 
 
 def _groups(chunks: Sequence[Chunk], most: int) -> list[tuple[Chunk, ...]]:
