@@ -17,6 +17,7 @@ from sat.errors import SatError
 # FFmpeg gets the bytes of one open file and no protocol at all, so a playlist or a reference
 # inside a file can reach neither the network nor another file.
 NO_PROTOCOLS = {"protocol_whitelist": "none"}
+WAV_PACKET = 1 << 16  # bytes: fewer, larger packets are read faster
 NOTABLE_GAP = 0.03  # seconds; a shorter one only corrects a drifting clock
 
 
@@ -60,7 +61,7 @@ def _open(file: IO[bytes], name: str, unfinished: bool) -> InputContainer:
         )
 
     try:
-        container = attempt(ignore_length=str(int(unfinished)))
+        container = attempt(ignore_length=str(int(unfinished)), max_size=str(WAV_PACKET))
         if container.format.name != "aac":
             return container
         container.close()

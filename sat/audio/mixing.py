@@ -40,7 +40,8 @@ class Blend:
                 total[: len(samples)] += samples * np.float32(gains[0])
             else:
                 centres = (first + np.arange(len(gains)) + 0.5) * self.step - start
-                total[: len(samples)] += samples * np.interp(range(len(samples)), centres, gains)
+                glide = np.interp(np.arange(len(samples)), centres, gains)
+                total[: len(samples)] += samples * glide
         return total
 
 
