@@ -18,6 +18,7 @@ from kaldi_stage.vbx import log_likelihoods
 HALF_WEIGHT = 2.0  # seconds at which a piece has half the weight of an endless one
 MOST_SEEDS = 2500  # pieces; AHC's memory grows with their square
 MOST_CLUSTERS = 96
+CROWDED = 0.5  # If more of the seeds than this are each like no other, there were too few.
 SMOOTH = 0.3  # The share of a linked piece in the vector that AHC sees.
 ROUNDS = 3
 PULL = 1.5  # Log-odds towards the speaker of a piece that the segmentation heard as the same...
@@ -62,9 +63,9 @@ def cluster(evidence: Evidence, tuning: Tuning, count: SpeakerCount) -> Floats:
 
     Bounds on the count only choose where the merging stops, so a true one can do no harm.
     """
-    chances = _settle(evidence, _seed(evidence), tuning)
+    seeds, chances = _too_many(evidence, tuning)
     if chances.shape[1] < count.least:
-        chances = _settle(evidence, _seed(evidence, count.least), tuning, count.least)
+        chances = _settle(evidence, _seed(evidence, max(seeds, count.least)), tuning, count.least)
     while chances.shape[1] > count.least:
         scores = merge_scores(evidence, chances)
         keep, drop = np.unravel_index(scores.argmax(), scores.shape)
@@ -75,12 +76,23 @@ def cluster(evidence: Evidence, tuning: Tuning, count: SpeakerCount) -> Floats:
     return chances
 
 
-def _seed(evidence: Evidence, least: int = 1) -> Floats:
+def _too_many(evidence: Evidence, tuning: Tuning) -> tuple[int, Floats]:
+    """More clusters than there are people, and the number of seeds that it took."""
+    seeds = int(3 + 1.2 * evidence.seconds.sum() ** 0.5)
+    while True:
+        seeds = min(seeds, MOST_CLUSTERS)
+        chances = _settle(evidence, _seed(evidence, seeds), tuning)
+        distinct = np.sum(merge_scores(evidence, chances).max(axis=1) < tuning.threshold)
+        if distinct <= CROWDED * seeds or seeds == MOST_CLUSTERS:
+            return seeds, chances
+        seeds *= 2
+
+
+def _seed(evidence: Evidence, seeds: int) -> Floats:
     """Ward's AHC, on the longest pieces, each averaged with those heard as the same voice."""
     x, weights, same = evidence.x, evidence.weights[:, None], SMOOTH * evidence.links.same
     chosen = np.argsort(-evidence.seconds, kind="stable")[:MOST_SEEDS]
-    plenty = min(MOST_CLUSTERS, int(3 + 1.2 * evidence.seconds.sum() ** 0.5))
-    clusters = min(len(chosen), max(least, plenty))
+    clusters = min(len(chosen), seeds)
     chances = np.zeros((len(x), clusters))
     if clusters == 1:
         return chances + 1

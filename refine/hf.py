@@ -83,7 +83,7 @@ class HfModel(HfTokenizer):
         with torch.inference_mode():
             output = self._network(
                 input_ids=torch.tensor([tokens], device=device),
-                past_key_values=self._cache,
+                cache=self._cache,
                 use_cache=True,
                 logits_to_keep=torch.tensor(asked, device=device),
             )

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 
 from refine.errors import RefineError
 from refine.model import LanguageModel
 from sat.errors import SatError
+from sat.extras import require
 from sat.files import StrPath
 from sat.models import hub
 
@@ -24,12 +24,6 @@ def blaming(name: object) -> Iterator[None]:
         yield
     except RefineError as error:
         raise SatError(f"{name}: {error}") from error
-
-
-def require(extra: str, *modules: str) -> None:
-    for module in modules:
-        if find_spec(module) is None:
-            raise SatError(f"{module} isn't installed: run pip install 'sat-transcribe[{extra}]'")
 
 
 def check_choice(name: str, value: str, choices: Collection[str]) -> None:

@@ -14,8 +14,9 @@ from typing import TYPE_CHECKING
 from refine.prompts import named_format
 from sat import progress
 from sat.errors import SatError
+from sat.extras import require
 from sat.files import StrPath, check_writable, write_atomic
-from sat.language_models import blaming, check_choice, choose_device, find_folder, require
+from sat.language_models import blaming, check_choice, choose_device, find_folder
 from sat.readers.text import read_text
 from sat.readers.utterances import Utterance, read_utterances
 from sat.scoring import require_metrics

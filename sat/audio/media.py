@@ -60,6 +60,9 @@ def _open(file: IO[bytes], name: str, unfinished: bool) -> InputContainer:
             file, "r", container_options=NO_PROTOCOLS | options, metadata_errors="replace"
         )
 
+    if not (size := file.seek(0, os.SEEK_END)):
+        raise SatError(f"{name}: is empty")
+    check_limits(name, size=size)
     try:
         container = attempt(ignore_length=str(int(unfinished)), max_size=str(WAV_PACKET))
         if container.format.name != "aac":

@@ -76,10 +76,6 @@ def probe(path: str | os.PathLike[str]) -> float | None:
 def _open_file(file: File, track: int | None) -> Recording:
     name = _name(file)
     with _disk_errors(name), _seekable(file, name) as stream:
-        size = stream.seek(0, os.SEEK_END)
-        if not size:
-            raise SatError(f"{name}: is empty")
-        check_limits(name, size=size)
         recorder, notices = decode(stream, name, track)
         for notice in notices:
             progress.notice(f"{Path(name).name}: {notice}")

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from sat.cli.flags import with_options
-from sat.errors import SatError
+from sat.extras import require
 from sat.options import Options
 
 
@@ -21,11 +21,7 @@ def command(
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
 ) -> None:
     """Transcribe, review and refine in a browser, on this computer only."""
-    try:
-        from sat.review.listener import serve
-    except ModuleNotFoundError as error:
-        raise SatError(
-            f"sat serve needs {error.name}: install the extra, sat-transcribe[serve]"
-        ) from error
+    require("serve", "starlette", "uvicorn")
+    from sat.review.listener import serve
 
     serve(options, port, max_upload * 10**6, browser)

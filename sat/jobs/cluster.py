@@ -12,6 +12,7 @@ from typing import Any
 
 from sat import progress
 from sat.errors import SatError
+from sat.extras import require
 from sat.jobs.batch import process
 from sat.jobs.loaded import Models, SetupError
 from sat.jobs.outputs import Destination
@@ -21,10 +22,8 @@ from sat.jobs.runner import Workers
 from sat.options import Options
 
 os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-try:
-    import ray
-except ImportError:
-    raise SatError("--ray needs Ray: pip install 'sat-transcribe[ray]'") from None
+require("ray", "ray")
+import ray  # noqa: E402
 
 ATTEMPTS = 3  # A recording that takes this many workers down with it has failed.
 THREADS = 4  # for each actor, unless told: fewer copies of the models, and little idling

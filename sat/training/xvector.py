@@ -14,10 +14,11 @@ from kaldi_stage.xvector.stock import ENOUGH_SECONDS, fit_backend, pool_xvectors
 from sat import progress
 from sat.audio import MEDIA_SUFFIXES, open_recording
 from sat.errors import SatError
+from sat.extras import require
 from sat.files import check_writable
 from sat.jobs.runner import Workers
 from sat.kaldi import model_errors
-from sat.language_models import choose_device, require
+from sat.language_models import choose_device
 
 CHECKPOINT, NETWORK, BACKEND = "checkpoint.safetensors", "network.onnx", "backend"
 FEWEST_SPEAKERS = 4

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Protocol, Self
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from kaldi_stage.types import Floats, Ints
 from sat.errors import SatError
+from sat.extras import require
 from sat.models.checkpoints import DEFAULT_MODEL, locate
 from sat.words.tokens import Tokens
 
@@ -83,8 +83,7 @@ def load_engine(
         return CTranslate2Engine(locate(model), device, threads)
     if engine != "openai-whisper":
         raise SatError(f"{engine}: not an engine; choose ctranslate2 or openai-whisper")
-    if find_spec("whisper") is None:
-        raise SatError("openai-whisper is not installed: install sat with its [whisper] extra")
+    require("whisper", "whisper")
     from sat.words.openai_engine import OpenAIEngine
 
     return OpenAIEngine(locate(model), device)

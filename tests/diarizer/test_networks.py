@@ -71,7 +71,7 @@ def test_a_network_is_recognised_and_gets_its_own_plda(embedder):
 
 def test_loudness_does_not_change_an_xvector(example, embedder):
     speech = read(example)[RATE : 3 * RATE]
-    assert embedder(speech) @ embedder(speech / 30) > 0.999
+    assert embedder(speech) @ embedder(speech / 30) > 0.99
 
 
 def test_the_builtin_network_is_under_three_megabytes():

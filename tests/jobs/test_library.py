@@ -139,4 +139,4 @@ def test_the_examples_in_the_docs_run(example, here, transcript, capsys):
     page = (example.parent.parent / "docs" / "library.md").read_text("utf-8")
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
     assert "1: Welcome back" in capsys.readouterr().out
-    assert "Guest: By accident" in (here / "conversation.srt").read_text("utf-8")
+    assert "Guest: Of course" in (here / "conversation.srt").read_text("utf-8")

@@ -49,7 +49,7 @@ def test_a_sharded_bfloat16_fine_tune_without_a_tokenizer_transcribes(tiny, fold
     (folder / "model.safetensors.index.json").write_text(json.dumps({"weight_map": shard_of}))
     with open_recording(example) as recording:
         heard = transcribe_speech(recording.samples, np.array([[0.4, 4.5]]), load_engine(folder))
-    assert "bees in the city" in "".join(word.text for word in heard.words)
+    assert "talking about keeping bees" in "".join(word.text for word in heard.words)
     already = converted(locate(folder))
     assert converted(locate(already)) == already.resolve()
 

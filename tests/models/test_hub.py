@@ -90,7 +90,7 @@ def test_a_folder_holds_what_matches_and_is_listed_once(served):
 
 
 def test_a_malformed_id_is_named(served):
-    with pytest.raises(SatError, match="a/b/c: not a hub id"):
+    with pytest.raises(SatError, match=r"a/b/c/net\.onnx: not a hub id"):
         hub.fetch("a/b/c", "net.onnx")
 
 

@@ -7,7 +7,7 @@ import pytest
 from sat import language_models
 from sat.cli.refine import command
 from sat.errors import SatError
-from sat.models import hub
+from sat.models import download, hub
 from sat.refining import refine
 from sat.transcript import Transcript, Turn
 
@@ -80,8 +80,8 @@ def test_the_usual_quantisation_is_chosen():
 def test_a_cached_repository_needs_no_network(tmp_path, monkeypatch):
     pytest.importorskip("llama_cpp", reason="needs the llm extra")
     monkeypatch.undo()
-    monkeypatch.setattr(hub.client.constants, "HF_HUB_CACHE", str(tmp_path))
-    monkeypatch.setattr(hub, "_ask", lambda *_: pytest.fail("the hub was asked"))
+    monkeypatch.setattr(hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(download, "_ask", lambda *_: pytest.fail("the hub was asked"))
     for repo, name in [
         (language_models.DEFAULT_REPO, language_models.DEFAULT_FILE),
         ("owner/refiner", "any-q4_k_m.gguf"),

@@ -1,6 +1,6 @@
 """Real audio through the tiny model.
 
-german.opus is synthetic: the example's Guest voice (Piper's en_US-john-medium) reading German.
+french.opus is synthetic: two sentences read by eSpeak NG's French voice.
 """
 
 from dataclasses import replace
@@ -131,17 +131,17 @@ def test_the_vocabulary_decides_a_spelling(samples, lines, tiny_engine):
 
 
 def test_multi_gives_each_turn_its_own_language(samples, tiny_engine):
-    german = read(Path(__file__).with_name("german.opus"))
-    audio = np.concatenate([samples[: 6 * RATE], german])
+    french = read(Path(__file__).with_name("french.opus"))
+    audio = np.concatenate([samples[: 6 * RATE], french])
     end = len(audio) / RATE
     turns = [Turn(0.4, 6, "1"), Turn(6, end, "2")]
     heard = transcribe_speech(
         audio, np.array([[0.4, end]]), tiny_engine, language="multi", turns=turns
     )
-    text = {c: "".join(w.text for w in heard.words if w.language == c) for c in ("en", "de")}
+    text = {c: "".join(w.text for w in heard.words if w.language == c) for c in ("en", "fr")}
     assert "keeping bees" in text["en"]
-    assert " und ich " in text["de"]
-    assert all((word.language == "de") == (word.start >= 6) for word in heard.words)
+    assert " je travaille " in text["fr"]
+    assert all((word.language == "fr") == (word.start >= 6) for word in heard.words)
 
 
 def test_a_language_that_the_model_lacks_is_refused(samples, tiny_engine):
