@@ -74,8 +74,10 @@ def _root(
 ) -> None:
     """Transcripts that say who said each word."""
     from sat.cli.console import Terminal
+    from sat.jobs.memory import keep_freed_memory
     from sat.progress import watching
 
+    keep_freed_memory()
     terminal = Terminal()
     context.call_on_close(terminal.close)
     context.with_resource(watching(terminal))

@@ -12,7 +12,7 @@ def command(
     noise: Annotated[
         Path | None, typer.Option(help="A folder of sounds and music to mix in.")
     ] = None,
-    steps: Annotated[int, typer.Option(min=1, help="Batches to train on.")] = 12_000,
+    steps: Annotated[int, typer.Option(min=1, help="Batches to train on.")] = 10_000,
     device: Annotated[str, typer.Option(help="cpu or cuda.")] = "cpu",
     threads: Annotated[int | None, typer.Option(min=1, show_default="every core")] = None,
 ) -> None:

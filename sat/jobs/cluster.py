@@ -15,6 +15,7 @@ from sat.errors import SatError
 from sat.extras import require
 from sat.jobs.batch import process
 from sat.jobs.loaded import Models, SetupError
+from sat.jobs.memory import keep_freed_memory
 from sat.jobs.outputs import Destination
 from sat.jobs.plan import STDIN, Item
 from sat.jobs.report import Row
@@ -32,6 +33,7 @@ LOST = (ray.exceptions.RayActorError, ray.exceptions.OutOfMemoryError)
 
 class Worker:
     def __init__(self, setup: Options, notices: tuple[str, ...], destination: Destination) -> None:
+        keep_freed_memory()
         self._models, self._destination = Models(setup), destination
         self._models.notices = notices
 
