@@ -15,7 +15,7 @@ class Tuning:
     """The clustering's free parameters."""
 
     scale: float = 0.2  # VBx's Fa: the worth of one second's acoustic evidence.
-    threshold: float = 0.69  # Clusters merge while they score above it: higher keeps more speakers.
+    threshold: float = 0.66  # Clusters merge while they score above it: higher keeps more speakers.
 
 
 @dataclass(frozen=True, eq=False)

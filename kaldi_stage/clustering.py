@@ -21,14 +21,14 @@ MOST_CLUSTERS = 96
 CROWDED = 0.5  # If more of the seeds than this are each like no other, there were too few.
 SMOOTH = 0.3  # The share of a linked piece in the vector that AHC sees.
 ROUNDS = 3
-PULL = 1.5  # Log-odds towards the speaker of a piece that the segmentation heard as the same...
-PUSH = 3.0  # ...and away from that of one it heard as another.
+PULL = 2.0  # Log-odds towards the speaker of a piece that the segmentation heard as the same...
+PUSH = 2.5  # ...and away from that of one it heard as another.
 POPULARITY = 0.25  # The power of a speaker's talk time in the prior.
 
 NOISE = 3.0  # The weight at which a cluster's mean is half voice and half chance.
 LINK_WORTH = 0.17  # on the scale of a cosine, as are the next two
 SMALL = 0.085
-LAST = 0.08  # Most recordings have more than one speaker, so the last merge needs more proof.
+LAST = 0.5  # A monologue has few repelling links, so they count for more against the last merge.
 LINK_DOUBT = 3.0  # links
 STUB = 0.3  # seconds; pieces this short are often breaths, laughs and clicks
 
@@ -133,10 +133,11 @@ def merge_scores(evidence: Evidence, chances: Floats) -> Floats:
 
     same = chances.T @ (evidence.links.same @ chances)
     differ = chances.T @ (evidence.links.differ @ chances)
-    scores += LINK_WORTH * (same - differ) / (same + differ + LINK_DOUBT)
+    against = LINK_WORTH + LAST * (len(sizes) == 2)
+    scores += (LINK_WORTH * same - against * differ) / (same + differ + LINK_DOUBT)
 
     # The longer a recording, the more odd moments it has that could pass for a speaker.
     talk = np.maximum(evidence.seconds - STUB, 0.01) @ chances + 1e-9
-    scores += SMALL * np.sqrt(talk.sum()) / np.minimum.outer(talk, talk) - LAST * (len(talk) == 2)
+    scores += SMALL * np.sqrt(talk.sum()) / np.minimum.outer(talk, talk)
     np.fill_diagonal(scores, -np.inf)
     return scores
