@@ -21,8 +21,8 @@ MOST_CLUSTERS = 96
 CROWDED = 0.5  # If more of the seeds than this are each like no other, there were too few.
 SMOOTH = 0.3  # The share of a linked piece in the vector that AHC sees.
 ROUNDS = 3
-PULL = 2.0  # Log-odds towards the speaker of a piece that the segmentation heard as the same...
-PUSH = 2.5  # ...and away from that of one it heard as another.
+PULL = 1.5  # Log-odds towards the speaker of a piece that the segmentation heard as the same...
+PUSH = 3.0  # ...and away from that of one it heard as another.
 POPULARITY = 0.25  # The power of a speaker's talk time in the prior.
 
 NOISE = 3.0  # The weight at which a cluster's mean is half voice and half chance.
