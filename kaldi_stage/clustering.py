@@ -29,6 +29,7 @@ NOISE = 3.0  # The weight at which a cluster's mean is half voice and half chanc
 LINK_WORTH = 0.17  # on the scale of a cosine, as are the next two
 SMALL = 0.085
 LAST = 0.5  # A monologue has few repelling links, so they count for more against the last merge.
+USUAL_TALK = 30.0  # seconds for each cluster
 LINK_DOUBT = 3.0  # links
 STUB = 0.3  # seconds; pieces this short are often breaths, laughs and clicks
 
@@ -67,7 +68,7 @@ def cluster(evidence: Evidence, tuning: Tuning, count: SpeakerCount) -> Floats:
     if chances.shape[1] < count.least:
         chances = _settle(evidence, _seed(evidence, max(seeds, count.least)), tuning, count.least)
     while chances.shape[1] > count.least:
-        scores = merge_scores(evidence, chances)
+        scores = merge_scores(evidence, chances, tuning.drift)
         keep, drop = np.unravel_index(scores.argmax(), scores.shape)
         if scores.max() < tuning.threshold and chances.shape[1] <= (count.most or np.inf):
             break
@@ -82,8 +83,8 @@ def _too_many(evidence: Evidence, tuning: Tuning) -> tuple[int, Floats]:
     while True:
         seeds = min(seeds, MOST_CLUSTERS)
         chances = _settle(evidence, _seed(evidence, seeds), tuning)
-        distinct = np.sum(merge_scores(evidence, chances).max(axis=1) < tuning.threshold)
-        if distinct <= CROWDED * seeds or seeds == MOST_CLUSTERS:
+        nearest = merge_scores(evidence, chances, tuning.drift).max(axis=1)
+        if np.sum(nearest < tuning.threshold) <= CROWDED * seeds or seeds == MOST_CLUSTERS:
             return seeds, chances
         seeds *= 2
 
@@ -118,7 +119,7 @@ def _settle(evidence: Evidence, chances: Floats, tuning: Tuning, least: int = 1)
     return chances
 
 
-def merge_scores(evidence: Evidence, chances: Floats) -> Floats:
+def merge_scores(evidence: Evidence, chances: Floats, drift: float) -> Floats:
     """[clusters, clusters]: about 1 for two clusters of one voice, however large they are.
 
     A likelihood ratio would do worse: it merges two similar voices before it absorbs a stray
@@ -139,5 +140,7 @@ def merge_scores(evidence: Evidence, chances: Floats) -> Floats:
     # The longer a recording, the more odd moments it has that could pass for a speaker.
     talk = np.maximum(evidence.seconds - STUB, 0.01) @ chances + 1e-9
     scores += SMALL * np.sqrt(talk.sum()) / np.minimum.outer(talk, talk)
+    # And the longer people talk, the further their voices and microphones wander.
+    scores += drift * np.log(np.clip(talk.mean() / USUAL_TALK, 1 / 2, 5))
     np.fill_diagonal(scores, -np.inf)
     return scores

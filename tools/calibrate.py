@@ -1,6 +1,6 @@
 """Fit a network's stock back-end, and try it on conversations of the held-out voices.
 
-    python tools/calibrate.py NETWORK.onnx VOICES NOISE [--save NAME.npz --threshold T]
+    python tools/calibrate.py NETWORK.onnx VOICES NOISE [--save NAME.npz --threshold T --drift D]
 
 It prints speaker confusion and count errors for each threshold. Voices that run out are
 repeated, which makes phantoms likelier than in real talk: choose from the upper end of the
@@ -35,12 +35,13 @@ def main(
     noise: Path,
     save: Path | None = None,
     threshold: float = Tuning.threshold,
+    drift: float = Tuning.drift,
 ) -> None:
     embedder, segmenter, names = Embedder(network), Segmenter(segmenter_path()), speakers_in(voices)
     with Workers() as run:
         noises = read_noises(noise, run)
         pool = read_voices(voices, [name for name in names if not held_out(name)], run)
-        tuning = Tuning(threshold=threshold)
+        tuning = Tuning(threshold=threshold, drift=drift)
         backend = fit_backend(*pool_xvectors(embedder, pool, noises, run), tuning)
         if save:
             save_stock(save, backend, embedder.fingerprint)

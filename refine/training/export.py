@@ -20,7 +20,7 @@ PRE_TOKENIZERS = {("ByteLevel",): "gpt-2", ("Digits", "ByteLevel"): "smollm"}
 ELSEWHERE = "use the folder as it is, or convert it with llama.cpp's convert_hf_to_gguf.py"
 
 
-def write_gguf(folder: Path, target: Path, quantise: str = "q8_0") -> None:
+def write_gguf(folder: Path, target: Path, quantise: str) -> None:
     """`quantise` is f16, q8_0, q5_0 or q4_0."""
     config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
     if config.model_type != "llama" or config.rope_parameters["rope_type"] != "default":
