@@ -15,8 +15,8 @@ class Tuning:
     """The clustering's free parameters."""
 
     scale: float = 0.2  # VBx's Fa: the worth of one second's acoustic evidence.
-    threshold: float = 0.66  # Clusters merge while they score above it: higher keeps more speakers.
-    drift: float = 0.02  # What that score gains as the clusters' mean talk grows by a factor of e.
+    threshold: float = 0.69  # Clusters merge while they score above it: higher keeps more speakers.
+    drift: float = 0.0  # What that score gains as the clusters' mean talk grows by a factor of e.
 
 
 @dataclass(frozen=True, eq=False)

@@ -34,7 +34,7 @@ def tune(backend: Backend, examples: Sequence[Example]) -> tuple[Backend, Sweep]
     best = safest(_cost(results))
     backend, cost = _with(backend, threshold=float(thresholds[best])), _cost(results[best])
     for name, value in asdict(backend.tuning).items():
-        for factor in FACTORS if name != "threshold" else ():
+        for factor in FACTORS if value and name != "threshold" else ():
             other = _with(backend, **{name: value * factor})
             other_cost = _cost(np.mean([_trial(other, example) for example in examples], axis=0))
             if other_cost < cost - WORTHWHILE:
