@@ -8,6 +8,7 @@ import shutil
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -63,7 +64,7 @@ def train_refiner(
 ) -> Path:
     """Run every step, or one, in the folder `output`, and return the last file made."""
     settings, folder = Settings(**options), Path(output)  # type: ignore[arg-type]
-    files = [Path(file) for file in (data if isinstance(data, list | tuple) else [data])]
+    files = [Path(data)] if isinstance(data, str | PathLike) else list(map(Path, data))
     if step is not None:
         check_choice("step", step, STEPS)
     if step != "pairs":

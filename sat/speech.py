@@ -21,7 +21,7 @@ def read_speech(path: StrPath, recording: str, exact: bool = False) -> Floats:
     """[n, 2] disjoint seconds, from RTTM, UEM, Kaldi's `segments` or `start end [label]` lines."""
     path = Path(path)
     rows = [(place, _cells(fields)) for place, fields in read_rows(path)]
-    regions = defaultdict(list)
+    regions: dict[str, list[tuple[float, float]]] = defaultdict(list)
     if any(cells[:1] == ["SPEAKER"] for _, cells in rows):
         regions.update({k: [(t.start, t.end) for t in v] for k, v in read_rttm(path).items()})
     else:

@@ -13,7 +13,7 @@ FLOOR = 1e-8  # no transition is quite impossible
 
 def vbx_hmm(y: Floats, psi: Floats, labels: Ints, fa: float, fb: float, loop: float) -> Ints:
     """Relabel a sequence of vectors in a PLDA's diagonal space. Speakers may vanish, not appear."""
-    gamma = special.softmax(SMOOTHING * np.eye(labels.max() + 1)[labels], axis=1)
+    gamma: Floats = special.softmax(SMOOTHING * np.eye(labels.max() + 1)[labels], axis=1)
     prior = np.full(gamma.shape[1], 1 / gamma.shape[1])
     for _ in range(ITERATIONS):
         scores = fa * log_likelihoods(y, psi, gamma, fa / fb)

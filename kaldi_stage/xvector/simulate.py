@@ -38,7 +38,7 @@ def simulate(
     length = round(seconds * RATE)
     room = rng.random() < 0.6 if room is None else room
     decay, direct_db = rng.uniform(0.2, 0.7), rng.uniform(-2, 12) if room else 40
-    mix = np.zeros(length, np.float32)
+    mix: Floats = np.zeros(length, np.float32)
     for name, voice in voices.items():
         track = _speak(rng, voice, [turn for turn in turns if turn[2] == name], length)
         response = augment.room_response(rng, decay, direct_db + rng.uniform(-3, 3))

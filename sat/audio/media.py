@@ -50,7 +50,8 @@ def estimate_seconds(file: IO[bytes], name: str) -> float | None:
 
 
 def _seconds(container: InputContainer) -> float | None:
-    return container.duration / av.time_base if (container.duration or 0) > 0 else None
+    duration = container.duration or 0
+    return duration / av.time_base if duration > 0 else None
 
 
 def _open(file: IO[bytes], name: str, unfinished: bool) -> InputContainer:

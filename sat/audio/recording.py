@@ -57,7 +57,7 @@ def open_recording(audio: Audio, *, track: int | None = None, sample_rate: int =
     if hasattr(audio, "__array__") and not isinstance(audio, str):
         with _disk_errors(arrays.NAME):
             return _assemble(*arrays.record_array(np.asarray(audio), sample_rate))
-    files = audio if isinstance(audio, list | tuple) else [audio]
+    files: Sequence[Any] = audio if isinstance(audio, list | tuple) else [audio]
     if not files or not all(isinstance(f, str | os.PathLike) or hasattr(f, "read") for f in files):
         raise SatError("audio must be a path, a binary file, a NumPy array or a list of paths")
     check_limits(_name(files[0]), channels=len(files))
@@ -80,7 +80,7 @@ def _open_file(file: File, track: int | None) -> Recording:
         for notice in notices:
             progress.notice(f"{Path(name).name}: {notice}")
         stream.seek(0)
-        digest = hashlib.file_digest(stream, "sha256")  # type: ignore[arg-type]
+        digest = hashlib.file_digest(stream, "sha256")  # type: ignore[call-overload]
         return _assemble(recorder, digest.hexdigest())
 
 

@@ -1,7 +1,7 @@
 """`sat train refiner`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
@@ -34,7 +34,7 @@ def command(
     device: Annotated[str, Option(help="cpu, cuda or auto.")] = "cpu",
 ) -> None:
     """Fine-tune a language model to mend speaker labels. Run it again to resume."""
-    options = dict(locals())
+    options: dict[str, Any] = dict(locals(), data=data or [])
     from sat.refiner_training import train_refiner
 
-    print(train_refiner(**options | {"data": data or []}))
+    print(train_refiner(**options))

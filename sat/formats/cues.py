@@ -81,7 +81,7 @@ def _narrow(word: Word) -> list[Word]:
     """The word in pieces that fit a line and hold no inner space, sharing its time evenly."""
     if width(word.text) <= COLUMNS and " " not in word.text[1:]:
         return [word]
-    parts = []
+    parts: list[str] = []
     for part in re.findall(" ?[^ ]+", word.text):
         parts += [part] if width(part.strip()) <= COLUMNS else split_by_width(part, 4)
     step = (word.end - word.start) / len(parts)

@@ -86,7 +86,7 @@ class Models:
             return self._loaded[name]
 
     def _load_segmenter(self) -> tuple[Segmenter, str]:
-        path = segmenter_path(self.setup.segmenter and str(self.setup.segmenter))
+        path = segmenter_path(str(self.setup.segmenter) if self.setup.segmenter else None)
         return Segmenter(path, self.setup.device), hashlib.sha256(path.read_bytes()).hexdigest()
 
     def _load_speaker_models(self) -> SpeakerModels:

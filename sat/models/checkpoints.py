@@ -87,7 +87,7 @@ class Checkpoint:
         """The weights, by their names in `WhisperModel`."""
         import ml_dtypes  # noqa: F401  Importing it lets numpy hold bfloat16 weights.
 
-        tensors = {}
+        tensors: dict[str, NDArray[Any]] = {}
         for path in self._weight_files():
             try:
                 with safe_open(path, framework="numpy") as file:

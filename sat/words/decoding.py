@@ -94,4 +94,7 @@ class Listener:
 
 def unpack(stored: NDArray[np.uint8]) -> list[Word]:
     rows = json.loads(stored.tobytes())
-    return [Word(*row[:3], confidence=row[3], language=row[4]) for row in rows]
+    return [
+        Word(text, start, end, confidence=confidence, language=language)
+        for text, start, end, confidence, language in rows
+    ]

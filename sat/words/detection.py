@@ -36,7 +36,7 @@ def regions_by_language(
     voters = {speaker: _voters(chunks) for speaker, chunks in spoken.items()}
     asked = [chunk for chunks in voters.values() for chunk in chunks]
     heard = dict(zip(asked, run(STAGE, listener.languages, asked), strict=True))
-    found = defaultdict(list)
+    found: dict[str, list[Region]] = defaultdict(list)
     for speaker, chunks in spoken.items():
         habit = _seconds(voters[speaker]) @ np.array([heard[c] for c in voters[speaker]])
         for chunk in chunks:
@@ -66,7 +66,7 @@ def _turn_chunks(regions: Sequence[Region], turns: Sequence[Turn]) -> dict[str, 
         overlap = np.minimum(spans[:, 1], region.end) - np.maximum(spans[:, 0], region.start)
         return turns[overlap.argmax()].speaker if turns else ""
 
-    spoken = defaultdict(list)
+    spoken: dict[str, list[Chunk]] = defaultdict(list)
     for speaker, own in groupby(regions, speaker_of):
         spoken[speaker] += [chunk for part in _between_pauses(list(own)) for chunk in pack(part)]
     return spoken

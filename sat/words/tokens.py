@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 from tokenizers import Tokenizer
 
+from sat.errors import SatError
+
 ENGLISH_ONLY_END = 50_256  # The id of <|endoftext|> in the *.en models.
 # Scripts that put no space between words: Thai, Lao, Myanmar, Khmer, kana and Han.
 UNSPACED = re.compile(
@@ -36,7 +38,7 @@ class Tokens:
         self._start = self._special("startoftranscript")
         self.multilingual = self.end != ENGLISH_ONLY_END
         ids = range(self._start + 1, self._special("translate"))
-        codes = tuple(tokenizer.id_to_token(token).strip("<|>") for token in ids)
+        codes = tuple(str(tokenizer.id_to_token(token)).strip("<|>") for token in ids)
         self.languages = codes if self.multilingual else ("en",)
 
     def start(self, language: str) -> list[int]:
@@ -76,7 +78,10 @@ class Tokens:
                 first = stop
 
     def _special(self, name: str) -> int:
-        return int(self._tokenizer.token_to_id(f"<|{name}|>"))
+        token = self._tokenizer.token_to_id(f"<|{name}|>")
+        if token is None:
+            raise SatError(f"tokenizer.json: not Whisper's: it has no <|{name}|> token")
+        return token
 
 
 def spaced_for_opening(text: str) -> str:
