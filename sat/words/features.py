@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from kaldi_stage.types import RATE, Floats
 
@@ -27,12 +28,15 @@ def log_mel(samples: Floats, bins: int) -> NDArray[np.float32]:
 
 
 @cache
-def _filters(bins: int) -> Floats:
-    """Unit-area triangles on Slaney's scale: linear up to 1 kHz (15 mel), logarithmic above."""
+def _filters(bins: int) -> csr_array:
+    """Unit-area triangles on Slaney's scale: linear up to 1 kHz (15 mel), logarithmic above.
+
+    Sparse, to keep clear of BLAS: its sums vary with its thread count, and int8 magnifies that.
+    """
     log_step = np.log(6.4) / 27
     mels = np.linspace(0, 15 + np.log(RATE / 2 / 1000) / log_step, bins + 2)
     hertz = np.where(mels < 15, mels * 1000 / 15, 1000 * np.exp((mels - 15) * log_step))
     grid = np.fft.rfftfreq(FFT_SAMPLES, 1 / RATE)
     corners = sliding_window_view(hertz, 3)
     rows = [np.interp(grid, c, [0, 2 / (c[2] - c[0]), 0]) for c in corners]
-    return np.array(rows, np.float32)
+    return csr_array(np.array(rows, np.float32))
