@@ -88,7 +88,7 @@ class Listener:
         aligned = self.engine.align(encoded, batch.language, text, steps)
         words = guards.without_crammed(time_words(spellings, aligned, chunk))
         if batch.again or guards.is_doubtful(words, decoded.silence):
-            words = guards.only_sure(words)
+            words = guards.only_sure(words, decoded.silence)
         return [replace(word, text=spaced_for_opening(word.text)) for word in words[:1]] + words[1:]
 
 

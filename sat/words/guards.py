@@ -43,18 +43,19 @@ def without_crammed(words: Sequence[Word]) -> list[Word]:
 
 def is_doubtful(words: Sequence[Word], silence: float) -> bool:
     """Whether a chunk may hold no speech, given the model's own chance of that."""
-    return not words or silence > DOUBTFUL_SILENCE or _confidence(words) < DOUBTFUL_CONFIDENCE
+    if not words or silence > DOUBTFUL_SILENCE:
+        return True
+    return _confidence(words) < max(DOUBTFUL_CONFIDENCE, silence)
 
 
-def only_sure(words: Sequence[Word]) -> list[Word]:
+def only_sure(words: Sequence[Word], silence: float) -> list[Word]:
     """The sentences to believe where there may be no speech. Inventions are short and unsure."""
     stops = [i + 1 for i, word in enumerate(words[:-1]) if word.text.endswith(SENTENCE_ENDS)]
     kept: list[Word] = []
     for first, stop in pairwise([0, *stops, len(words)] if words else []):
         sentence = words[first:stop]
-        if _confidence(sentence) >= (
-            SURE_PHRASE if len(sentence) <= PHRASE_WORDS else SURE_SENTENCE
-        ):
+        bar = max(SURE_PHRASE, silence) if len(sentence) <= PHRASE_WORDS else SURE_SENTENCE
+        if _confidence(sentence) >= bar:
             kept += sentence
     return kept
 

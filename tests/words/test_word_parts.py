@@ -122,3 +122,11 @@ def test_languages_are_named_as_people_name_them(tiny_engine):
 def test_an_unknown_engine_or_device_is_named(wrong):
     with pytest.raises(SatError, match=f"^{next(iter(wrong.values()))}: not a"):
         load_engine("tiny", **wrong)
+
+
+def test_a_short_phrase_must_be_likelier_than_silence():
+    phrase = [Word(" Thank", 0, 0.4, confidence=0.6), Word(" you.", 0.4, 0.8, confidence=0.6)]
+    assert guards.only_sure(phrase, silence=0.3) == phrase
+    assert guards.only_sure(phrase, silence=0.8) == []
+    unsure = [Word(" 1.5cm", 0, 1, confidence=0.25)]
+    assert guards.is_doubtful(unsure, silence=0.45) and not guards.is_doubtful(unsure, silence=0.1)
