@@ -21,7 +21,7 @@ PAIRS = ((0, 1), (0, 2), (1, 2))
 HOP_FRAMES = 295
 SHORT_HOP_FRAMES = 74
 CHEAP_WINDOWS = 40  # A short clip can afford this many, and more views of it help.
-BATCH = 8
+BATCH = 4
 TAPER = np.hanning(WINDOW_FRAMES + 2)[1:-1].astype(np.float32) + 1e-3  # trust in each frame
 SHORTEST_SPEECH = 0.1  # seconds
 
