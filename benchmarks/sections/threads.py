@@ -11,6 +11,7 @@ from benchmarks.bench import Bench, Failed
 from benchmarks.results import Result, Results, cell, table, time_ratio
 
 JOBS = {"diarize": ("diarize",), "transcribe base": ("transcribe", "--model", "base")}
+CALLS = {"diarize": (), "transcribe base": ("CAR0001",)}  # Empty means all.
 THREADS = {"one": 1, "two": 2, "held": 2}
 # It ends by itself if the benchmark is killed.
 SPIN = "import os\nparent = os.getppid()\nwhile os.getppid() == parent: sum(range(100_000))"
@@ -20,8 +21,9 @@ def measure(bench: Bench) -> Iterator[Result]:
     bench = replace(bench, threads=2)
     if len(bench.cores) < 2:
         raise Failed("this section needs two cores")
-    wavs = bench.wavs(bench.files("calls", ["CAR0001"]))
-    for system in bench.chosen("systems", JOBS) if wavs else ():
+    for system in bench.chosen("systems", JOBS):
+        if not (wavs := bench.wavs(bench.files("calls", CALLS[system]))):
+            continue
         job = *JOBS[system], "--embedder", bench.campplus
         bench.warm_up(bench.sat(*job))
         for case in bench.chosen("cases", THREADS):
