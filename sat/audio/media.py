@@ -3,7 +3,7 @@
 import os
 import struct
 from datetime import timedelta
-from typing import IO
+from typing import IO, Any
 
 import av
 from av.container import InputContainer
@@ -17,6 +17,8 @@ from sat.errors import SatError
 # FFmpeg gets the bytes of one open file and no protocol at all, so a playlist or a reference
 # inside a file can reach neither the network nor another file.
 NO_PROTOCOLS = {"protocol_whitelist": "none"}
+# PyAV 18 refuses a file whose tags aren't UTF-8, unless told. 19 has no such argument.
+LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
 WAV_PACKET = 1 << 16  # bytes: fewer, larger packets are read faster
 NOTABLE_GAP = 0.03  # seconds; a shorter one only corrects a drifting clock
 
@@ -57,15 +59,14 @@ def _seconds(container: InputContainer) -> float | None:
 def _open(file: IO[bytes], name: str, unfinished: bool) -> InputContainer:
     def attempt(**options: str) -> InputContainer:
         file.seek(0)
-        return av.open(
-            file, "r", container_options=NO_PROTOCOLS | options, metadata_errors="replace"
-        )
+        return av.open(file, "r", container_options=NO_PROTOCOLS | options, **LENIENT_TAGS)
 
     if not (size := file.seek(0, os.SEEK_END)):
         raise SatError(f"{name}: is empty")
     check_limits(name, size=size)
+    wav = {"ignore_length": str(int(unfinished)), "max_size": str(WAV_PACKET)}
     try:
-        container = attempt(ignore_length=str(int(unfinished)), max_size=str(WAV_PACKET))
+        container = attempt(**wav) if _is_wav(file) else attempt()
         if container.format.name != "aac":
             return container
         container.close()
@@ -74,12 +75,17 @@ def _open(file: IO[bytes], name: str, unfinished: bool) -> InputContainer:
         raise SatError(f"{name}: not an audio or video file, or too damaged to open") from error
 
 
+def _is_wav(file: IO[bytes]) -> bool:
+    """Leaves the file at its first chunk."""
+    file.seek(0)
+    head = file.read(12)
+    return head[:4] == b"RIFF" and head[8:] == b"WAVE"
+
+
 def _is_unfinished_wav(file: IO[bytes]) -> bool:
     """Whether a WAV file's header has the wrong length, as when a recorder loses power."""
     size = file.seek(0, os.SEEK_END)
-    file.seek(0)
-    head = file.read(12)
-    if head[:4] != b"RIFF" or head[8:] != b"WAVE":
+    if not _is_wav(file):
         return False
     while len(chunk := file.read(8)) == 8:
         kind, length = struct.unpack("<4sI", chunk)

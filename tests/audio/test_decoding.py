@@ -12,9 +12,12 @@ import av
 import numpy as np
 import pytest
 from audio_inputs import (
+    CODECS,
     RATE,
+    add_audio,
     add_pictures,
     damage,
+    encode,
     pictures,
     tune,
     unfinish,
@@ -357,3 +360,17 @@ def test_a_bad_array_is_refused(audio, rate, cause):
 
 def test_the_shortest_audio_is_still_a_recording():
     assert len(decoded(np.full((10, 2), 0.1))) == 10
+
+
+@pytest.mark.parametrize("suffix", [".wav", ".flac", ".mkv"])
+def test_tags_in_a_legacy_code_page_do_not_matter(tmp_path, speech, notices, recwarn, suffix):
+    path = tmp_path / f"a{suffix}"
+    with av.open(path, "w") as container:
+        stream = add_audio(container, codec=CODECS[suffix])
+        container.metadata["title"] = stream.metadata["title"] = "cafXX"
+        container.mux(encode(stream, speech))
+    path.write_bytes(path.read_bytes().replace(b"cafXX", b"caf\xe9\xe9"))
+    recwarn.clear()
+    with open_recording(path) as recording:
+        assert len(recording.samples) == len(speech)
+    assert not notices and not recwarn.list
