@@ -22,8 +22,8 @@ from kaldi_stage.backend import Backend
 from kaldi_stage.types import RATE, Floats
 from kaldi_stage.xvector import augment
 from kaldi_stage.xvector.simulate import held_out, simulate
-from sat.api import Pipeline
 from sat.audio import open_recording
+from sat.pipeline.entry import Pipeline
 from sat.training.corpus import Recording, find_labels, listen
 from sat.training.splits import split
 from sat.training.trainer import fit, score

@@ -14,7 +14,7 @@ from pathlib import Path
 from benchmarks import environments
 from benchmarks.results import Result
 from benchmarks.sounds import seconds, write_wav
-from sat.audio import MEDIA_SUFFIXES
+from sat.audio.folders import MEDIA_SUFFIXES
 
 HERE = Path(__file__).parent
 SAT = Path(sys.executable).with_name("sat")

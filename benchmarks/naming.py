@@ -15,14 +15,14 @@ from pathlib import Path
 import numpy as np
 
 from kaldi_stage.types import Diarization, Floats
-from sat.api import Pipeline
-from sat.audio import MEDIA_SUFFIXES
-from sat.readers.rttm import read_rttm
-from sat.speakers import analyse
+from sat.audio.folders import MEDIA_SUFFIXES
+from sat.formats.rttm import read_rttm
+from sat.pipeline.enrolment import mean_voice, solo_spans
+from sat.pipeline.entry import Pipeline
+from sat.speakers.diarizing import analyse
+from sat.speakers.voices import Voices, name_speakers
+from sat.speakers.voices.calibration import Calibration, calibration_for
 from sat.transcript import Transcript, Turn
-from sat.voices import Voices, name_speakers
-from sat.voices.calibration import Calibration, calibration_for
-from sat.voices.enrolment import mean_voice, solo_spans
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "simulated"
 SECONDS = 30.0

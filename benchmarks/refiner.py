@@ -20,8 +20,8 @@ from metrics.counts import Ratio, WordErrors
 from metrics.normalise import tokenise
 from metrics.words import score_words
 from refine.training.shifts import shift_boundaries
-from sat.refiner_training import GGUF, train_refiner
-from sat.refining import RefineOptions, Refiner
+from sat.refining.refiner import RefineOptions, Refiner
+from sat.training.refiner import GGUF, train_refiner
 
 ARCHIVE = Path(__file__).resolve().parents[2] / "shared/data/ami-text/words.tar.xz"
 RUN = user_cache_path("sat-dev") / "refiner"

@@ -1,11 +1,14 @@
 """What a run can be told. The command's flags and the library's keywords are these fields."""
 
 import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
+from numbers import Real
 from pathlib import Path
-from typing import Any, Literal, Self, get_args
+from typing import Any, Literal, Self, TypedDict, get_args
 
 from sat.errors import SatError
+from sat.transcript import Turns, as_turns
 
 File = str | os.PathLike[str]
 Engine = Literal["ctranslate2", "openai-whisper"]
@@ -14,7 +17,18 @@ Recipe = Literal["default", "classic", "vbx", "spectral"]
 Device = Literal["cpu", "cuda", "auto"]
 
 _CHOICES = {"engine": Engine, "channels": Channels, "recipe": Recipe, "device": Device}
-_COUNTS = ("speakers", "min_speakers", "max_speakers", "threads", "track", "sample_rate")
+_COUNTS = ("speakers", "min_speakers", "max_speakers", "threads", "track")
+_FILES = (
+    "model",
+    "embedder",
+    "segmenter",
+    "backend",
+    "llm",
+    "voices",
+    "speech",
+    "xvectors",
+    "segments",
+)
 _NO_BEARING = ("threads", "state", "sample_rate")
 ABOUT_WORDS = ("model", "engine", "language", "vocabulary", "words", "refine", "llm")
 _NEEDS = (("xvectors", "segments"), ("segments", "xvectors"))
@@ -48,21 +62,22 @@ class Options(Setup):
     min_speakers: int | None = None
     max_speakers: int | None = None
     language: str | None = None  # None detects it once; "multi" does so for each turn
-    vocabulary: str = ""
+    vocabulary: str | Sequence[str] = ""  # terms with commas between, or a list of them
     track: int | None = None
     channels: Channels = "auto"
-    sample_rate: int = 16_000  # of an array; a file knows its own
+    sample_rate: float = 16_000  # of an array; a file knows its own
     voices: File | None = None  # enrolled voices, to name speakers with
     refine: bool = False
     recipe: Recipe = "default"
-    # Files that stand in for a stage.
-    words: File | None = None
-    turns: File | None = None
+    # What stands in for a stage.
+    words: Any = None  # a file, a transcript, or what another recogniser returned
+    turns: Turns | None = None
     speech: File | None = None
     xvectors: File | None = None
     segments: File | None = None
 
     def __post_init__(self) -> None:
+        self._check_types()
         for name, choices in _CHOICES.items():
             if getattr(self, name) not in get_args(choices):
                 raise SatError(f"{flag(name)} must be one of {', '.join(get_args(choices))}")
@@ -80,6 +95,28 @@ class Options(Setup):
                 if getattr(self, name) and getattr(self, other):
                     raise SatError(f"{flag(name)} and {flag(other)} can't be used together")
 
+    def _check_types(self) -> None:
+        """Lists and iterators become tuples, so that the options stay frozen."""
+        kinds: dict[str, Any] = {
+            "language": str | None,
+            "sample_rate": Real,
+            "vocabulary": Iterable | None,
+        }
+        for name, kind in (dict.fromkeys(_FILES, str | os.PathLike | None) | kinds).items():
+            if not isinstance(getattr(self, name), kind):
+                raise TypeError(f"{name} can't be {getattr(self, name)!r:.40}")
+        if not isinstance(self.vocabulary, str):
+            terms = tuple(() if self.vocabulary is None else self.vocabulary)
+            if not all(isinstance(term, str) for term in terms):
+                raise TypeError(f"vocabulary must be text or a list of it, not {terms!r:.40}")
+            object.__setattr__(self, "vocabulary", terms)
+        if not isinstance(self.turns, str | os.PathLike | None):
+            object.__setattr__(self, "turns", as_turns(self.turns))
+
+    @property
+    def terms(self) -> str:
+        return self.vocabulary if isinstance(self.vocabulary, str) else ", ".join(self.vocabulary)
+
     @property
     def refining(self) -> bool:
         return self.refine or self.llm is not None
@@ -87,9 +124,9 @@ class Options(Setup):
     @property
     def files(self) -> dict[str, Path]:
         """The files and folders that the options name."""
-        names = "model embedder segmenter backend llm voices words turns speech xvectors segments"
-        given = {name: getattr(self, name) for name in names.split()}
-        return {name: Path(file) for name, file in given.items() if file and Path(file).exists()}
+        given = {name: getattr(self, name) for name in (*_FILES, "words", "turns")}
+        paths = {name: Path(file) for name, file in given.items() if file and _is_path(file)}
+        return {name: path for name, path in paths.items() if path.exists()}
 
     def but(self, **changes: Any) -> Self:
         """These options for one recording. A new speaker count replaces all the old bounds."""
@@ -102,12 +139,62 @@ class Options(Setup):
         """What is set and bears on the result, as JSON values. Paths become bare names."""
         left_out = _NO_BEARING if with_words else _NO_BEARING + ABOUT_WORDS
         values = {field.name: getattr(self, field.name) for field in fields(self)}
+        values |= {name: True for name in ("words", "turns") if not _is_path(values[name] or "")}
+        values["vocabulary"] = self.terms
         values |= {name: path.absolute().name for name, path in self.files.items()}
         return {
             name: int(value) if name in _COUNTS else value if value is True else str(value)
             for name, value in values.items()
             if value and name not in left_out
         }
+
+
+class SetupKeywords(TypedDict, total=False):
+    """The fields of `Setup`, for editors and type checkers."""
+
+    model: File
+    engine: Engine
+    embedder: File
+    segmenter: File | None
+    backend: File | None
+    llm: File | None
+    device: Device
+    threads: int | None
+    state: bool
+
+
+class CallKeywords(TypedDict, total=False):
+    """The other fields of `Options`, but for those that `attribute` takes as arguments."""
+
+    speakers: int | None
+    min_speakers: int | None
+    max_speakers: int | None
+    language: str | None
+    vocabulary: str | Sequence[str]
+    track: int | None
+    channels: Channels
+    sample_rate: float
+    voices: File | None
+    refine: bool
+    recipe: Recipe
+    speech: File | None
+    xvectors: File | None
+    segments: File | None
+
+
+class RecordingKeywords(CallKeywords, total=False):
+    words: Any
+    turns: Turns | None
+
+
+class AttributeKeywords(SetupKeywords, CallKeywords): ...
+
+
+class Keywords(SetupKeywords, RecordingKeywords): ...
+
+
+def _is_path(value: object) -> bool:
+    return isinstance(value, str | os.PathLike)
 
 
 def flag(name: str) -> str:

@@ -6,7 +6,7 @@ server each put a watcher of their own in place with `watching`.
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import Literal, TypeVar
 
@@ -25,6 +25,7 @@ class Watcher:
         logging.getLogger("sat").warning("%s", text)
 
 
+_CANCELS = "raised_by_watcher"
 _watcher = ContextVar("watcher", default=Watcher())  # noqa: B039 (it holds no state)
 _record = ContextVar[list[str] | None]("record", default=None)
 
@@ -43,11 +44,27 @@ def watching(watcher: Watcher) -> Iterator[None]:
         _watcher.reset(token)
 
 
-def task(
-    label: str, total: float | None = None, unit: Unit = "steps"
-) -> AbstractContextManager[Advance]:
+@contextmanager
+def task(label: str, total: float | None = None, unit: Unit = "steps") -> Iterator[Advance]:
     """`with task("Downloading", size, "bytes") as advance: ... advance(n)`."""
-    return _watcher.get().task(label, total, unit)
+    with ExitStack() as stack:
+        with _cancelling():
+            advance = stack.enter_context(_watcher.get().task(label, total, unit))
+        yield _cancelling()(advance)
+
+
+@contextmanager
+def _cancelling() -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        vars(error)[_CANCELS] = True
+        raise
+
+
+def cancels(error: BaseException) -> bool:
+    """Whether a watcher raised this. Code that retries or forgives errors must let it through."""
+    return _CANCELS in vars(error)
 
 
 def track(items: Sequence[Item], label: str) -> Iterator[Item]:
@@ -62,7 +79,8 @@ def notice(text: str) -> None:
     """Tell the user one line that they should know, though the work goes on."""
     if (record := _record.get()) is not None:
         record.append(text)
-    _watcher.get().notice(text)
+    with _cancelling():
+        _watcher.get().notice(text)
 
 
 @contextmanager

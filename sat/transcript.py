@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from kaldi_stage.intervals import merge_intervals
 from sat.errors import SatError
 
 if TYPE_CHECKING:
@@ -100,9 +102,11 @@ class Transcript:
 
         return tuple(paragraphs(self.words))
 
-    def rename(self, names: Mapping[str, str]) -> Transcript:
+    def rename(self, names: Mapping[str, str] | Mapping[int, str]) -> Transcript:
         """A copy with speakers renamed all at once. Those who end with one name are merged."""
-        speakers = self.speakers
+        if not isinstance(names, Mapping) or not all(isinstance(n, str) for n in names.values()):
+            raise TypeError(f"names must map each old name to a new one as text, not {names!r:.60}")
+        speakers, names = self.speakers, {str(old): new for old, new in names.items()}
         for old, new in names.items():
             if old not in speakers:
                 known = ", ".join(speakers) or "none"
@@ -142,6 +146,19 @@ class Transcript:
         source = self.source and replace(self.source, duration=_round(self.source.duration))
         run = replace(self.run, seconds={k: _round(v) for k, v in self.run.seconds.items()})
         return replace(self, words=words, turns=turns, source=source, run=run)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What the JSON file holds, as plain values."""
+        from sat.formats.native import to_document
+
+        return to_document(self.rounded())
+
+    @staticmethod
+    def from_dict(document: Mapping[str, Any]) -> Transcript:
+        """The inverse of `to_dict`. The content is checked as a file's is."""
+        from sat.formats.native import from_document
+
+        return from_document(document, "document")
 
     def render(self, format: str, audio: StrPath | Samples | None = None) -> bytes:
         """The content of a file in `format`. Text is UTF-8.
@@ -185,18 +202,45 @@ class Paragraph:
         return " ".join("".join(word.text for word in self.words).split())
 
 
+# Turns as callers have them: `Turn`s, (start, end, speaker) tuples, or dicts with those keys.
+Turns = Transcript | str | PathLike[str] | Iterable[Turn | Sequence[Any] | Mapping[str, Any]]
+
+
+def as_turns(turns: Any, argument: str = "turns") -> tuple[Turn, ...]:
+    """A caller's turns, checked and sorted by start."""
+    if isinstance(turns, Transcript):
+        turns = turns.turns
+    if isinstance(turns, str | bytes | Mapping) or not isinstance(turns, Iterable):
+        raise TypeError(f"{argument} must be a list of (start, end, speaker), not {turns!r:.40}")
+    return tuple(sorted((_as_turn(turn, argument) for turn in turns), key=lambda t: t.start))
+
+
+def _as_turn(turn: Any, argument: str) -> Turn:
+    try:
+        if isinstance(turn, Turn | Mapping):
+            named = asdict(turn) if isinstance(turn, Turn) else turn
+            turn = named["start"], named["end"], named["speaker"]
+        start, end, speaker = turn
+        possible = 0 <= start <= end < float("inf")
+    except (KeyError, TypeError, ValueError):
+        raise TypeError(f"{argument}: {turn!r:.60} is not a start, an end and a speaker") from None
+    if not possible:
+        raise SatError(f"{argument}: a turn can't run from {start} to {end} seconds")
+    return Turn(float(start), float(end), str(speaker))
+
+
+def spans_by_speaker(turns: Iterable[Turn]) -> dict[str, list[tuple[float, float]]]:
+    """Each speaker's disjoint spans, with the speakers in order of first appearance."""
+    spans: dict[str, list[tuple[float, float]]] = {}
+    for turn in sorted(turns, key=lambda turn: turn.start):
+        spans.setdefault(turn.speaker, []).append((turn.start, turn.end))
+    return {speaker: merge_intervals(own) for speaker, own in spans.items()}
+
+
 def merge_turns(turns: Iterable[Turn]) -> tuple[Turn, ...]:
     """Sort turns by start, and join those of one speaker that touch or overlap."""
-    merged: list[Turn] = []
-    latest: dict[str, int] = {}
-    for turn in sorted(turns, key=lambda turn: (turn.start, turn.end)):
-        index = latest.get(turn.speaker)
-        if index is not None and turn.start <= merged[index].end:
-            merged[index] = replace(merged[index], end=max(merged[index].end, turn.end))
-        else:
-            latest[turn.speaker] = len(merged)
-            merged.append(turn)
-    return tuple(merged)
+    merged = (Turn(*span, who) for who, own in spans_by_speaker(turns).items() for span in own)
+    return tuple(sorted(merged, key=lambda turn: (turn.start, turn.end)))
 
 
 def _round(value: float) -> float:

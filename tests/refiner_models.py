@@ -42,7 +42,7 @@ def trained_run():
 
 def _train(folder):
     need_training()
-    from sat.refiner_training import train_refiner
+    from sat.training.refiner import train_refiner
 
     data = folder / "utterances.json"
     data.write_text(json.dumps({"utterances": [utterance()]}))

@@ -4,7 +4,7 @@ import hashlib
 
 from hypothesis import strategies as st
 
-from sat.readers.stm import read_stm
+from sat.formats.stm import read_stm
 from sat.transcript import Run, Source, Transcript, Turn, Word
 
 HOSTILE = ["</script><img src=x onerror=alert(1)>", "<b>&amp;", "-->", "=1+1", '"q"', "{\\an8}"]

@@ -22,8 +22,8 @@ from kaldi_stage.xvector.calibration import conversations
 from kaldi_stage.xvector.simulate import held_out
 from kaldi_stage.xvector.stock import fit_backend, pool_xvectors
 from metrics.der import der
-from sat.jobs.runner import Workers
 from sat.models.networks import segmenter_path
+from sat.runtime.workers import Workers
 from sat.training.xvector import read_noises, read_voices, speakers_in
 
 THRESHOLDS = np.arange(0.57, 0.85, 0.04)

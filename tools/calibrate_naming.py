@@ -13,11 +13,11 @@ from kaldi_stage.embedding import Embedder
 from kaldi_stage.types import Floats
 from kaldi_stage.xvector.simulate import held_out, simulate
 from sat.audio import open_recording
-from sat.jobs.runner import Workers
 from sat.models.networks import choose_embedder
+from sat.pipeline.enrolment import mean_voice, solo_spans
+from sat.runtime.workers import Workers
+from sat.speakers.voices.calibration import CALIBRATIONS, fit
 from sat.transcript import Transcript, Turn
-from sat.voices.calibration import CALIBRATIONS, fit
-from sat.voices.enrolment import mean_voice, solo_spans
 
 SECONDS = 14
 CONDITIONS = ({"room": False}, {"room": True}, {"room": False, "telephone": True})

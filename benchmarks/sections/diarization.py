@@ -10,10 +10,10 @@ from benchmarks.results import Result, Results, cell, table, time_ratio
 from benchmarks.sections import transcription
 from benchmarks.sections.accuracy import SETS, error_rates, sizes
 from benchmarks.sounds import score
-from sat.attribution import attribute_words
 from sat.formats.native import load
+from sat.formats.rttm import read_rttm
 from sat.models.networks import segmenter_path
-from sat.readers.rttm import read_rttm
+from sat.speakers.attribution import attribute_words
 
 # What sherpa-onnx's own copies of the networks say about themselves.
 SEGMENTER_FACTS = {

@@ -10,9 +10,9 @@ from benchmarks.bench import SAT, Bench, Cost
 from benchmarks.results import Result, Results, cell, table
 from metrics.normalise import tokenise
 from sat.files import write_atomic
-from sat.readers.rttm import read_rttm
-from sat.readers.uem import read_uem
-from sat.readers.utterances import read_utterances
+from sat.formats.diarizationlm import read_utterances
+from sat.formats.rttm import read_rttm
+from sat.formats.uem import read_uem
 
 PEERS = {"cpwer": "meeteval", "words": "diarizationlm", "der": "pyannote"}
 TITLES = {"cpwer": "cpWER", "words": "All word metrics", "der": "DER"}

@@ -10,7 +10,7 @@ from benchmarks.sounds import score
 from sat.files import replacing
 from sat.models.checkpoints import locate
 from sat.models.conversion import converted
-from sat.words.engines import load_engine
+from sat.words.whisper.engines import load_engine
 
 TWO_CALLS = ("CAR0004", "GAS0003")
 MODELS = {"base": (), "small": TWO_CALLS, "turbo": TWO_CALLS}  # and their calls, if not all

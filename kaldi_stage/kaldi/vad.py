@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from kaldi_stage.features import FRAME_LENGTH, FRAME_SHIFT, cut_frames
+from kaldi_stage.intervals import merge_intervals
 from kaldi_stage.kaldi.mfcc import log_energy
 from kaldi_stage.types import RATE, Floats, Samples
 
@@ -38,15 +39,5 @@ def find_speech(samples: Samples) -> Floats:
     # The floor is the energy of Kaldi's dither: without it, digital silence drags the mean down.
     voiced = energy_vad(np.concatenate([log_energy(cut_frames(b), SIZE) for b in blocks]))
     edges = np.flatnonzero(np.diff(voiced, prepend=False, append=False)).reshape(-1, 2)
-    regions = merge_regions(edges * FRAME_SHIFT, LONGEST_PAUSE)
+    regions = np.reshape(merge_intervals(edges * FRAME_SHIFT, LONGEST_PAUSE), (-1, 2))
     return regions[regions[:, 1] - regions[:, 0] >= SHORTEST_REGION]
-
-
-def merge_regions(regions: Floats, gap: float = 0.0) -> Floats:
-    """Sort [n, 2] regions, and join those that overlap or lie at most `gap` apart."""
-    if not len(regions):
-        return np.zeros((0, 2))
-    starts, ends = regions[np.argsort(regions[:, 0])].T
-    reach = np.maximum.accumulate(ends)
-    breaks = starts[1:] > reach[:-1] + gap + 1e-9
-    return np.column_stack([starts[np.r_[True, breaks]], reach[np.r_[breaks, True]]])

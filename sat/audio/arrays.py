@@ -15,7 +15,7 @@ NAME = "array"
 RATES = range(1_000, 768_001)
 
 
-def record_array(array: NDArray[Any], rate: int) -> tuple[Recorder, str]:
+def record_array(array: NDArray[Any], rate: float) -> tuple[Recorder, str]:
     """The array on tapes, and a hash of its samples and rate."""
     channels = _as_channels(array)
     if rate not in RATES:

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from io import BytesIO, TextIOBase
 from pathlib import Path
 from typing import IO, Any, Self
 
@@ -25,7 +26,8 @@ from sat.audio.timeline import Recorder
 from sat.errors import SatError
 from sat.transcript import Source
 
-File = str | os.PathLike[str] | IO[bytes]
+Stream = str | os.PathLike[str] | IO[bytes]
+File = Stream | bytes
 Audio = File | NDArray[Any] | Sequence[File]
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -49,7 +51,9 @@ class Recording:
             tape.close()
 
 
-def open_recording(audio: Audio, *, track: int | None = None, sample_rate: int = RATE) -> Recording:
+def open_recording(
+    audio: Audio, *, track: int | None = None, sample_rate: float = RATE
+) -> Recording:
     """Decode a path, "-" for standard input, a binary file, or an array at `sample_rate`.
 
     A list of files is the tracks of one recording, a channel each. `track` counts from 1.
@@ -58,8 +62,13 @@ def open_recording(audio: Audio, *, track: int | None = None, sample_rate: int =
         with _disk_errors(arrays.NAME):
             return _assemble(*arrays.record_array(np.asarray(audio), sample_rate))
     files: Sequence[Any] = audio if isinstance(audio, list | tuple) else [audio]
+    files = [BytesIO(f) if isinstance(f, bytes | bytearray | memoryview) else f for f in files]
+    if any(isinstance(file, TextIOBase) for file in files):
+        raise SatError("audio is open as text; open it with 'rb'")
     if not files or not all(isinstance(f, str | os.PathLike) or hasattr(f, "read") for f in files):
-        raise SatError("audio must be a path, a binary file, a NumPy array or a list of paths")
+        raise SatError(
+            "audio must be a path, bytes, a binary file, a NumPy array or a list of paths"
+        )
     check_limits(_name(files[0]), channels=len(files))
     tracks = [_open_file(file, track) for file in files]
     return tracks[0] if len(tracks) == 1 else _join_tracks(tracks)
@@ -73,7 +82,7 @@ def probe(path: str | os.PathLike[str]) -> float | None:
         return estimate_seconds(file, os.fspath(path))
 
 
-def _open_file(file: File, track: int | None) -> Recording:
+def _open_file(file: Stream, track: int | None) -> Recording:
     name = _name(file)
     with _disk_errors(name), _seekable(file, name) as stream:
         recorder, notices = decode(stream, name, track)
@@ -84,7 +93,7 @@ def _open_file(file: File, track: int | None) -> Recording:
         return _assemble(recorder, digest.hexdigest())
 
 
-def _name(file: File) -> str:
+def _name(file: Stream) -> str:
     if isinstance(file, str | os.PathLike):
         return "stdin" if file == "-" or file == Path("-") else os.fspath(file)
     name = getattr(file, "name", None)
@@ -92,7 +101,7 @@ def _name(file: File) -> str:
 
 
 @contextmanager
-def _seekable(file: File, name: str) -> Iterator[IO[bytes]]:
+def _seekable(file: Stream, name: str) -> Iterator[IO[bytes]]:
     """A regular file itself, or a copy of a stream: MP4 keeps its index at the end."""
     with ExitStack() as stack:
         if not isinstance(file, str | os.PathLike):

@@ -74,8 +74,8 @@ def _root(
 ) -> None:
     """Transcripts that say who said each word."""
     from sat.cli.console import Terminal
-    from sat.jobs.memory import keep_freed_memory
     from sat.progress import watching
+    from sat.runtime.memory import keep_freed_memory
 
     keep_freed_memory()
     terminal = Terminal()

@@ -38,7 +38,8 @@ def command(
     """Write a transcript in other formats. No model is loaded."""
     from sat.cli import FAILED, PARTLY_FAILED
     from sat.cli.console import say
-    from sat.formats import exports, native, parse_formats
+    from sat.formats import native, parse_formats
+    from sat.study import exports
 
     chosen = parse_formats(formats)
     if audio and len(files) > 1:

@@ -16,7 +16,7 @@ def command(
 ) -> None:
     """Turn a Kaldi nnet3 x-vector model into a bundle for --backend."""
     from sat.cli.console import say
-    from sat.kaldi import import_kaldi
+    from sat.training.kaldi_import import import_kaldi
 
     import_kaldi(model, output, plda=plda, mfcc_config=mfcc_config)
     say(f"Wrote {output}. Use it with --backend {output}")

@@ -42,7 +42,7 @@ def command(
 ) -> None:
     """Mend speaker labels with a language model. The words and their times stay as they are."""
     from sat.files import check_writable, write_atomic
-    from sat.refining import RefineOptions, Refiner, read_document
+    from sat.refining.refiner import RefineOptions, Refiner, read_document
 
     options = RefineOptions(llm, decoder, transfer, prompt_format, sure, threads, device)
     document, target = read_document(file), output / file.name

@@ -18,7 +18,8 @@ def command(
 ) -> None:
     """Name the speakers, in a transcript and its exports. Two who get one name are merged."""
     from sat.cli.console import say
-    from sat.formats import exports, native
+    from sat.formats import native
+    from sat.study import exports
 
     transcript = native.load(file)
     names: dict[str, str] = {}

@@ -8,20 +8,20 @@ from pathlib import Path
 
 import typer
 
-from sat import pipeline
 from sat.audio import probe
+from sat.batch import report
+from sat.batch import running as batch
+from sat.batch.outputs import Destination
+from sat.batch.plan import Item, plan
+from sat.batch.report import Row
 from sat.cli import FAILED, PARTLY_FAILED
 from sat.cli.summary import show_archive, show_recording
 from sat.errors import SatError
 from sat.files import check_writable, write_atomic
 from sat.formats import parse_formats
-from sat.jobs import batch, report
-from sat.jobs.loaded import Models
-from sat.jobs.outputs import Destination
-from sat.jobs.plan import Item, plan
-from sat.jobs.report import Row
-from sat.jobs.runner import Workers
 from sat.options import Options
+from sat.pipeline import offline
+from sat.pipeline.entry import Pipeline
 from sat.transcript import Transcript
 from sat.words.languages import check_language
 
@@ -98,17 +98,13 @@ def _collect(
 
 
 def _transcripts(items: Sequence[Item], with_words: bool) -> Iterator[Transcript]:
-    models = Models(items[0].options)
-    with Workers(models.threads) as workers:
-        for item in items:
-            with batch.open_item(item, models, workers) as job:
-                result = pipeline.transcribe(job) if with_words else pipeline.diarize(job)
-                transcript = result.transcript
-                if job.options.refining:
-                    transcript = pipeline.refine(job, transcript)
-                yield replace(transcript, id=item.id)
-                if job.options.refining and "refiner" not in transcript.run.models:
-                    raise SatError(f"{item.name}: was printed without refinement")
+    pipeline = Pipeline(items[0].options)
+    for item in items:
+        with batch.open_item(item, pipeline) as job:
+            result = offline.transcribe(job) if with_words else offline.diarize(job)
+        yield replace(result.transcript, id=item.id)
+        if result.unrefined:
+            raise SatError(f"{item.name}: was printed without refinement")
 
 
 def _print(transcripts: Iterable[Transcript], count: int, where: Destination) -> None:
@@ -124,7 +120,7 @@ def _print(transcripts: Iterable[Transcript], count: int, where: Destination) ->
 
 def _from_xvectors(options: Options, where: Destination) -> None:
     """No audio: the recordings are those that the segments name."""
-    from sat.jobs.xvectors import deliver, transcripts
+    from sat.batch.xvectors import deliver, transcripts
 
     found = transcripts(options)
     if where.folder == STDOUT:

@@ -22,6 +22,6 @@ def command(
 ) -> None:
     """Transcribe, review and refine in a browser, on this computer only."""
     require("serve", "starlette", "uvicorn")
-    from sat.review.listener import serve
+    from sat.server.listener import serve
 
     serve(options, port, max_upload * 10**6, browser)

@@ -8,7 +8,7 @@ app = typer.Typer(help="Show or clear the working state that lets jobs resume.")
 @app.callback(invoke_without_command=True)
 def show(context: typer.Context) -> None:
     if context.invoked_subcommand is None:
-        from sat.jobs import state
+        from sat.runtime import state
 
         recordings, size = state.usage()
         print(f"{state.folder()}: {size / 1e6:.1f} MB for {recordings} recording(s)")
@@ -18,7 +18,7 @@ def show(context: typer.Context) -> None:
 def clear() -> None:
     """Delete the stored words and voiceprints. Transcripts and models stay."""
     from sat.errors import SatError
-    from sat.jobs import state
+    from sat.runtime import state
 
     state.clear()
     if state.usage()[0]:

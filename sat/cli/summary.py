@@ -8,8 +8,8 @@ from rich import box
 from rich.table import Column, Table
 from rich.text import Text
 
+from sat.batch.report import Row
 from sat.cli.console import console, printable, say
-from sat.jobs.report import Row
 
 WORTH_CHECKING = 0.05  # The share of words or of speech whose speaker is unsure.
 MOST_TO_CHECK = 5

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from sat.options import Device
+
 
 def command(
     folder: Annotated[
@@ -22,7 +24,7 @@ def command(
     backend: Annotated[
         Path | None, typer.Option(help="A bundle to start from, in the place of stock.")
     ] = None,
-    device: Annotated[str, typer.Option(help="cpu or cuda.")] = "cpu",
+    device: Annotated[Device, typer.Option(help="Where the networks run.")] = "cpu",
     threads: Annotated[int | None, typer.Option(min=1, show_default="every core")] = None,
 ) -> None:
     """Fit the diarizer to your own recordings, and write a bundle for --backend."""

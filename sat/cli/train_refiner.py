@@ -35,6 +35,6 @@ def command(
 ) -> None:
     """Fine-tune a language model to mend speaker labels. Run it again to resume."""
     options: dict[str, Any] = dict(locals(), data=data or [])
-    from sat.refiner_training import train_refiner
+    from sat.training.refiner import train_refiner
 
     print(train_refiner(**options))

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from sat.options import Device
+
 app = typer.Typer(no_args_is_help=True, help="List or remove enrolled voices.")
 
 VoicesOption = Annotated[
@@ -31,12 +33,12 @@ def enroll(
         str, typer.Option(help="The speaker network: auto, campplus, builtin or an ONNX file.")
     ] = "auto",
     backend: Annotated[Path | None, typer.Option(help="A trained or imported bundle.")] = None,
-    device: Annotated[str, typer.Option(help="cpu or cuda.")] = "cpu",
+    device: Annotated[Device, typer.Option(help="Where the networks run.")] = "cpu",
     threads: Annotated[int | None, typer.Option(min=1, show_default="every core")] = None,
 ) -> None:
     """Learn a person's voice, so that --voices names them in other recordings."""
     from sat.cli.console import say
-    from sat.voices import enrolment
+    from sat.pipeline import enrolment
 
     path = enrolment.enroll(
         name,
@@ -55,7 +57,7 @@ def enroll(
 @app.command("list")
 def list_(voices: VoicesOption = None) -> None:
     """Print each name, a tab, and the seconds of speech behind it."""
-    from sat.voices.store import list_voices
+    from sat.speakers.voices.store import list_voices
 
     for name, seconds in list_voices(voices).items():
         print(f"{name}\t{seconds:.0f} s")
@@ -68,7 +70,7 @@ def remove(
 ) -> None:
     """Erase people's voiceprints from the file."""
     from sat.cli.console import say
-    from sat.voices.store import remove_voices
+    from sat.speakers.voices.store import remove_voices
 
     remove_voices(*names, voices=voices)
     say(f"Removed {', '.join(names)}.")

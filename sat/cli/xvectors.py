@@ -20,7 +20,7 @@ def command(
 ) -> None:
     """Write x-vectors, segments and their back-end as Kaldi's files."""
     from sat.cli.console import say
-    from sat.extraction import write_xvectors
+    from sat.training.extraction import write_xvectors
 
     count = write_xvectors(
         audio, output, speech=speech, embedder=embedder, backend=backend, threads=threads

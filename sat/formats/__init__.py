@@ -20,24 +20,24 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Format:
     suffix: str
-    module: str  # Under `sat`.
+    module: str  # Under `sat.formats`.
     function: str  # Takes a Transcript (the page, its audio too), and returns text or bytes.
 
 
 FORMATS = {
-    "json": Format(".json", "formats.native", "dumps"),
-    "srt": Format(".srt", "formats.subtitles", "srt"),
-    "vtt": Format(".vtt", "formats.subtitles", "vtt"),
-    "txt": Format(".txt", "formats.documents", "txt"),
-    "html": Format(".html", "review.assembly", "html"),
-    "docx": Format(".docx", "formats.documents", "docx"),
-    "csv": Format(".csv", "formats.documents", "csv"),
-    "textgrid": Format(".TextGrid", "formats.textgrid", "textgrid"),
-    "rttm": Format(".rttm", "formats.scorers", "rttm"),
-    "stm": Format(".stm", "formats.scorers", "stm"),
-    "seglst": Format(".seglst.json", "formats.scorers", "seglst"),
-    "tagged": Format(".tagged.txt", "formats.diarizationlm", "tagged"),
-    "diarizationlm": Format(".diarizationlm.json", "formats.diarizationlm", "utterances"),
+    "json": Format(".json", "native", "dumps"),
+    "srt": Format(".srt", "subtitles", "srt"),
+    "vtt": Format(".vtt", "subtitles", "vtt"),
+    "txt": Format(".txt", "documents", "txt"),
+    "html": Format(".html", "html.assembly", "html"),
+    "docx": Format(".docx", "documents", "docx"),
+    "csv": Format(".csv", "documents", "csv"),
+    "textgrid": Format(".TextGrid", "textgrid", "textgrid"),
+    "rttm": Format(".rttm", "rttm", "dumps"),
+    "stm": Format(".stm", "stm", "dumps"),
+    "seglst": Format(".seglst.json", "seglst", "dumps"),
+    "tagged": Format(".tagged.txt", "diarizationlm", "tagged"),
+    "diarizationlm": Format(".diarizationlm.json", "diarizationlm", "utterances"),
 }
 
 
@@ -70,7 +70,7 @@ def render(transcript: Transcript, format: str, audio: StrPath | Samples | None 
     """A file's content. It depends only on what the JSON holds, so an export can be recognised."""
     format = _known(format)
     entry = FORMATS[format]
-    function = getattr(import_module(f"sat.{entry.module}"), entry.function)
+    function = getattr(import_module(f"sat.formats.{entry.module}"), entry.function)
     rounded = transcript.rounded()
     content: str | bytes = function(rounded, audio) if format == "html" else function(rounded)
     # File names that aren't UTF-8 arrive as lone surrogates, whose escapes are valid JSON.
@@ -85,7 +85,7 @@ def write(
 ) -> Path:
     format = _known(format) if format else format_of(path)
     if format == "html" and audio is None:
-        from sat.review.sound import find_audio
+        from sat.formats.html.sound import find_audio
 
         audio = find_audio(transcript, [path])
     write_atomic(path, render(identified(transcript, path, format), format, audio))
@@ -107,7 +107,7 @@ def is_export(path: Path, transcript: Transcript, format: str) -> bool:
     except OSError:
         return False
     if format == "html":  # Its sound and its code are no part of the transcript.
-        from sat.review.assembly import shows
+        from sat.formats.html.assembly import shows
 
         return shows(content, transcript.rounded())
     return content == render(identified(transcript, path, format), format)

@@ -63,6 +63,10 @@ def utterances(words: Sequence[Word], pause: float = 1.0) -> Iterator[Paragraph]
     return _group(words, cut)
 
 
+def utterances_by_start(words: Sequence[Word]) -> list[Paragraph]:
+    return sorted(utterances(words), key=lambda line: line.start)
+
+
 def continues(before: str, text: str) -> bool:
     """Whether `text` is the rest of a written word, as in `3` `.5` or `well` `-known`."""
     seam = before[-1:] + text[:1]

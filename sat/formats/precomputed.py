@@ -11,7 +11,7 @@ from typing import Any
 from sat.errors import SatError
 from sat.formats import native
 from sat.formats.passages import is_unspaced
-from sat.readers.text import read_json
+from sat.formats.text import read_json
 from sat.transcript import Transcript, Word
 
 USUAL_WORD = 0.4  # seconds given to a word whose start or end is missing

@@ -57,11 +57,11 @@ def _ask(name: str, request: Callable[[], Answer], attempt: int = 1) -> Answer:
     """Make a request of the hub, and try again after any fault but a refusal."""
     try:
         return request()
-    except SatError:  # such as a watcher cancelling the job
-        raise
     except errors.HFValidationError:
         raise SatError(f"{name}: not a hub id, which looks like owner/name") from None
     except Exception as error:  # The client lets its transports' own exceptions through.
+        if progress.cancels(error):
+            raise
         # It raises this one only after its own retries, with the real fault as the cause.
         gave_up = isinstance(error, errors.LocalEntryNotFoundError)
         fault = (error.__cause__ or error) if gave_up else error

@@ -9,14 +9,14 @@ from typing import Any
 from sat import progress
 from sat.errors import SatError
 from sat.formats import FORMATS, native
+from sat.formats.diarizationlm import parse_utterances
+from sat.formats.ids import field_id, recording_id
 from sat.formats.passages import reading_order
-from sat.formats.scorers import field_id, recording_id
-from sat.readers.rttm import read_rttm
-from sat.readers.seglst import parse_seglst
-from sat.readers.segments import Segment
-from sat.readers.stm import read_stm
-from sat.readers.text import read_json
-from sat.readers.utterances import parse_utterances
+from sat.formats.rttm import read_rttm
+from sat.formats.seglst import parse_seglst
+from sat.formats.segments import Segment
+from sat.formats.stm import read_stm
+from sat.formats.text import read_json
 from sat.transcript import Transcript
 
 Turns = Sequence[tuple[float, float, str]]

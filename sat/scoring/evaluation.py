@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 
 from sat import progress
 from sat.errors import SatError
+from sat.extras import require_metrics
 from sat.files import StrPath
-from sat.formats.scorers import field_id
-from sat.readers.text import read_json
-from sat.readers.uem import read_uem
-from sat.scoring import require_metrics
+from sat.formats.ids import field_id
+from sat.formats.text import read_json
+from sat.formats.uem import read_uem
 from sat.scoring.annotations import REFERENCE, Annotation, Side, from_utterances, hypothesis, load
 from sat.scoring.pairing import Regions, pair_up
 from sat.transcript import Transcript

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from kaldi_stage.adaptation.examples import Example
 from sat import progress
-from sat.api import Pipeline
+from sat.audio.folders import walk_media
 from sat.errors import SatError
-from sat.jobs.plan import walk_media
+from sat.pipeline.entry import Pipeline
 from sat.training.labels import read_labels
 from sat.transcript import Turn, merge_turns
 

@@ -15,13 +15,14 @@ from kaldi_stage.adaptation.examples import Example
 from kaldi_stage.adaptation.tuning import tune
 from kaldi_stage.backend import Backend
 from kaldi_stage.diarizer import assign
+from kaldi_stage.types import ModelError
 from metrics.counts import TurnErrors
 from metrics.der import der
 from sat import progress
-from sat.api import Pipeline
-from sat.errors import SatError
+from sat.errors import SatError, as_sat_error
 from sat.files import StrPath, check_writable
-from sat.kaldi import model_errors
+from sat.options import Device
+from sat.pipeline.entry import Pipeline
 from sat.scoring.scores import CONVENTIONS
 from sat.training.corpus import Recording, find_labels, listen
 from sat.training.report import STOCK, Candidate, TrainingReport
@@ -31,7 +32,7 @@ SpeakerIds = Literal["per-recording", "global"]
 UNLABELLED = "with no labels to tune on, it is safe to adapt the mean but not the PLDA"
 
 
-@model_errors()
+@as_sat_error(ModelError)
 def train_backend(
     folder: StrPath,
     output: StrPath,
@@ -40,7 +41,7 @@ def train_backend(
     embedder: StrPath = "auto",
     segmenter: StrPath | None = None,
     backend: StrPath | None = None,
-    device: str = "cpu",
+    device: Device = "cpu",
     threads: int | None = None,
 ) -> TrainingReport:
     """Fit a back-end to the recordings in `folder`, and write it to `output` as a bundle.

@@ -8,23 +8,23 @@ import numpy as np
 from kaldi_stage.adaptation.bundle import check_target, write_bundle
 from kaldi_stage.backend import stock_backend
 from kaldi_stage.embedding import BUILTIN, Embedder
-from kaldi_stage.types import RATE, Floats, Runner
+from kaldi_stage.types import RATE, Floats, ModelError, Runner
 from kaldi_stage.xvector.simulate import held_out
 from kaldi_stage.xvector.stock import ENOUGH_SECONDS, fit_backend, pool_xvectors
 from sat import progress
-from sat.audio import MEDIA_SUFFIXES, open_recording
-from sat.errors import SatError
+from sat.audio import open_recording
+from sat.audio.folders import MEDIA_SUFFIXES
+from sat.errors import SatError, as_sat_error
 from sat.extras import require
 from sat.files import check_writable
-from sat.jobs.runner import Workers
-from sat.kaldi import model_errors
-from sat.language_models import choose_device
+from sat.refining.models import choose_device
+from sat.runtime.workers import Workers
 
 CHECKPOINT, NETWORK, BACKEND = "checkpoint.safetensors", "network.onnx", "backend"
 FEWEST_SPEAKERS = 4
 
 
-@model_errors()
+@as_sat_error(ModelError)
 def train_xvector(
     folder: Path,
     output: Path,

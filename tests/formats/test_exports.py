@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from praatio import textgrid
 from transcripts import HOSTILE, any_transcript, of_example, spoken
 
-from sat.readers.rttm import read_rttm
-from sat.readers.stm import read_stm
+from sat.formats.rttm import read_rttm
+from sat.formats.stm import read_stm
 from sat.transcript import Source, Transcript, Turn, Word
 
 TALK = spoken(("Host", "How are you?"), ("2", "Very well."))

@@ -8,8 +8,8 @@ from safetensors.numpy import save, save_file
 from sat import SatError
 from sat.models.checkpoints import Checkpoint, locate
 from sat.models.conversion import converted, converted_home
-from sat.words.engines import load_engine
-from sat.words.transcription import transcribe_speech
+from sat.words.whisper.engines import load_engine
+from sat.words.whisper.transcription import transcribe_speech
 
 
 @pytest.fixture(scope="module")

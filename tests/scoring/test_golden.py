@@ -12,9 +12,9 @@ from metrics.counts import TurnErrors
 from metrics.der import der
 from metrics.normalise import tokenise
 from metrics.words import cpwer, score_words
-from sat.readers.rttm import read_rttm
-from sat.readers.uem import read_uem
-from sat.readers.utterances import read_utterances
+from sat.formats.diarizationlm import read_utterances
+from sat.formats.rttm import read_rttm
+from sat.formats.uem import read_uem
 
 PARTS = "scored", "missed", "false_alarm", "confusion"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from sat.words.engines import load_engine
+from sat.words.whisper.engines import load_engine
 
 
 @pytest.fixture(scope="session")

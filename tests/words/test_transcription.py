@@ -15,10 +15,11 @@ from metrics.alignment import distance
 from metrics.normalise import normalise_word
 from sat import SatError, Turn
 from sat.audio import open_recording
-from sat.jobs.runner import Workers
-from sat.readers.stm import read_stm
-from sat.words.engines import load_engine
-from sat.words.transcription import Heard, transcribe_speech
+from sat.formats.stm import read_stm
+from sat.runtime.workers import Workers
+from sat.transcript import Transcript
+from sat.words.whisper.engines import load_engine
+from sat.words.whisper.transcription import transcribe_speech
 
 
 def read(path):
@@ -117,11 +118,11 @@ def test_minutes_of_silence_move_words_and_stretch_none(samples, lines, tiny_eng
 @pytest.mark.parametrize("level", [0, 0.05], ids=["silence", "noise"])
 def test_no_words_are_invented_where_speech_was_wrongly_found(tiny_engine, level):
     audio = np.random.default_rng(0).normal(0, level, 9 * RATE).astype(np.float32)
-    assert transcribe_speech(audio, np.array([[1, 1.5], [3, 8]]), tiny_engine) == Heard((), None)
+    assert transcribe_speech(audio, np.array([[1, 1.5], [3, 8]]), tiny_engine) == Transcript()
 
 
 def test_no_speech_gives_no_words(samples, tiny_engine):
-    assert transcribe_speech(samples, np.zeros((0, 2)), tiny_engine) == Heard((), None)
+    assert transcribe_speech(samples, np.zeros((0, 2)), tiny_engine) == Transcript()
 
 
 def test_the_vocabulary_decides_a_spelling(samples, lines, tiny_engine):

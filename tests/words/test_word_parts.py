@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 
 from kaldi_stage.types import RATE
 from sat import SatError, Turn, Word
-from sat.words import guards
 from sat.words.chunks import LONGEST, Chunk, Region, find_regions, pack
-from sat.words.detection import cut_at_turns
-from sat.words.engines import Aligned, load_engine
-from sat.words.features import log_mel
 from sat.words.languages import check_language
-from sat.words.timing import time_words
-from sat.words.tokens import Spelling, spaced_for_opening
+from sat.words.whisper import guards
+from sat.words.whisper.detection import cut_at_turns
+from sat.words.whisper.engines import Aligned, load_engine
+from sat.words.whisper.features import log_mel
+from sat.words.whisper.timing import time_words
+from sat.words.whisper.tokens import Spelling, spaced_for_opening
 
 SILENCE = np.broadcast_to(np.float32(0), 2000 * RATE)
 

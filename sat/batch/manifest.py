@@ -1,0 +1,106 @@
+"""A spreadsheet of recordings, each with its own speaker count and language."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sat import progress
+from sat.errors import SatError
+from sat.formats.text import read_text
+from sat.options import Options
+from sat.words.languages import check_language
+
+SEPARATORS = ",;\t|"
+NUMBERS = ("speakers", "min_speakers", "max_speakers", "track")
+HEADINGS = {
+    **{name: name for name in (*NUMBERS, "language", "vocabulary", "channels")},
+    **dict.fromkeys(("file", "file_name", "filename", "path", "file_path", "audio"), "file"),
+    **dict.fromkeys(("num_speakers", "speaker_count", "number_of_speakers"), "speakers"),
+    "lang": "language",
+}
+BLANKS = ("", "-", "auto", "n/a", "na", "nan", "null", "none")
+
+
+@dataclass(frozen=True)
+class Entry:
+    file: str  # as written
+    changes: Mapping[str, Any]  # fields of Options
+    line: int
+
+
+def read_manifest(path: Path) -> list[Entry]:
+    """Every row under the header. One that can't be understood stops the job before it starts."""
+    header, rows = _table(path)
+    columns = [_column(heading) for heading in header]
+    for column in filter(None, columns):
+        if columns.count(column) > 1:
+            raise SatError(f"{path}: more than one column gives {column!r}")
+    if ignored := [h for h, column in zip(header, columns, strict=True) if h and not column]:
+        progress.notice(f"{path}: columns not used: {', '.join(ignored)}")
+    entries = []
+    for line, cells in rows:
+        if any(cells) and cells != header:
+            try:
+                entries.append(_entry(columns, cells, line))
+            except SatError as error:
+                raise SatError(f"{path}: line {line}: {error}") from None
+    if not entries:
+        raise SatError(f"{path}: lists no recordings")
+    return entries
+
+
+def _table(path: Path) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
+    """The header and the rows below it. The separator is the one that finds the most columns."""
+    text = read_text(path)
+    found = []
+    for separator in SEPARATORS:
+        rows = _rows(path, text, separator)
+        header = next((cells for _, cells in rows if "file" in map(_column, cells)), None)
+        if header:
+            found.append((header, rows))
+    if not found:
+        raise SatError(f"{path}: no header row with a column named 'file'")
+    return max(found, key=lambda table: len(table[0]))
+
+
+def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    try:
+        for cells in reader:
+            yield reader.line_num, [cell.strip() for cell in cells]
+    except csv.Error as error:
+        raise SatError(f"{path}: line {reader.line_num}: {error}") from None
+
+
+def _column(heading: str) -> str | None:
+    return HEADINGS.get(re.sub(r"[\s_.-]+", "_", heading.lower()))
+
+
+def _entry(columns: list[str | None], cells: list[str], line: int) -> Entry:
+    if any(cells[len(columns) :]):
+        raise SatError("has more cells than the header; quote a name that holds the separator")
+    given = {column: cell for column, cell in zip(columns, cells, strict=False) if column}
+    if any("\n" in cell for cell in given.values()):
+        raise SatError("a cell runs over several lines, as when a quote is never closed")
+    file = given.pop("file", "").replace("\0", "")
+    if not file:
+        raise SatError("names no file")
+    changes = {name: _value(name, c) for name, c in given.items() if c.lower() not in BLANKS}
+    Options(**changes)  # Checks them.
+    return Entry(file, changes, line)
+
+
+def _value(name: str, cell: str) -> Any:
+    if name in NUMBERS:
+        with suppress(ValueError):
+            if (number := float(cell.replace(",", "."))).is_integer():
+                return int(number)
+        raise SatError(f"{name} is {cell!r}, which is not a whole number")
+    if name == "language":
+        return check_language(cell)
+    return cell.lower() if name == "channels" else cell

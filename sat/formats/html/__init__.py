@@ -1,0 +1,1 @@
+"""The review page: one file that holds a transcript, its sound and an editor."""

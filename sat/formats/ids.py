@@ -1,0 +1,49 @@
+"""The ids of recordings and speakers in formats such as RTTM and STM."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TypeVar
+
+from sat import progress
+from sat.errors import SatError
+from sat.files import StrPath
+from sat.formats.passages import one_line, title
+from sat.transcript import Transcript
+
+Value = TypeVar("Value")
+
+
+def recording_id(transcript: Transcript) -> str:
+    return field_id(title(transcript))
+
+
+def field_id(name: str) -> str:
+    """One field of a line: no white space, and nothing that reads as a comment or as `<NA>`."""
+    printable = one_line(unicodedata.normalize("NFC", name))
+    return re.sub(r"^#|[ ;<>/\\]", "_", printable) or "_"
+
+
+def speaker_ids(speakers: Iterable[str | None]) -> dict[str | None, str]:
+    """Distinct ids, even for `Dr A` and `Dr_A`. A name that is a valid id is always its own."""
+    ids: dict[str | None, str] = {}
+    for speaker in sorted(speakers, key=lambda name: field_id(name or "") != name):
+        candidate = field_id(speaker or "unknown")
+        while candidate in ids.values():
+            candidate += "_"
+        ids[speaker] = candidate
+    return ids
+
+
+def pick(recordings: Mapping[str, Value], name: str, path: StrPath, exact: bool = False) -> Value:
+    """What the file at `path` says of the recording `name`, or unless `exact`, of its only one."""
+    for key in (name, "_".join(name.split())):
+        if key in recordings:
+            return recordings[key]
+    if exact or len(recordings) != 1:
+        raise SatError(f"{path}: names no recording {name}")
+    ((other, value),) = recordings.items()
+    if other:
+        progress.notice(f"{Path(path).name}: taking its only recording, {other}, for {name}")
+    return value

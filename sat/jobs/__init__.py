@@ -1,1 +1,0 @@
-"""Running the pipeline: threads, working state, folders of recordings and clusters."""

@@ -1,0 +1,1 @@
+"""From audio to a transcript. `entry.py` is the way in, and `offline.py` the way through."""

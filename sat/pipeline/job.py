@@ -1,0 +1,70 @@
+"""One recording being worked on: its audio, and what its stages need."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+from kaldi_stage.types import Runner, Samples, SpeakerCount
+from sat.audio import Recording
+from sat.models.networks import SEGMENTATION
+from sat.options import Options
+from sat.pipeline.models import Models
+from sat.runtime.state import Store, code_version
+from sat.runtime.stopwatch import Stopwatch
+from sat.runtime.workers import Workers
+from sat.transcript import Run, Source, Transcript
+
+
+@dataclass(frozen=True)
+class Job:
+    recording: Recording
+    source: Source
+    options: Options
+    models: Models
+    workers: Workers
+    store: Store | None
+    timing: Stopwatch
+    notices: list[str]  # `progress` adds each one that is given while the job is open.
+    id: str  # The recording's name in files such as RTTM.
+    among_others: bool  # If so, such a file must name it.
+
+    @property
+    def samples(self) -> Samples:
+        return self.recording.samples
+
+    def runner(self, *context: object) -> Runner:
+        """Threads, progress and stored results. `context` names the model and the signal."""
+        if self.store is None:
+            return self.workers
+        options = self.options
+        decoding = options.track, options.sample_rate, options.device
+        return self.workers.keeping(self.store, code_version(), decoding, *context)
+
+    def sign(self, transcript: Transcript, with_words: bool = True) -> Transcript:
+        """With its source and the record of the run, and just as precise as its JSON."""
+        options, models, notices = self.options, dict(transcript.run.models), sorted(self.notices)
+        if options.turns is None and not options.xvectors:
+            models["embedder"] = self.models.speaker_models.name
+            notices = [*self.models.notices, *notices]
+            if options.recipe == "default":
+                models["segmenter"] = Path(options.segmenter or SEGMENTATION.repo).name
+        if with_words and options.words is None:
+            models["whisper"] = self.models.recogniser.name
+        run = Run(
+            models=dict(sorted(models.items())),
+            settings={"sat": _release(), **options.settings(with_words)},
+            seconds=self.timing.seconds,
+            notices=tuple(dict.fromkeys(notices)),
+        )
+        return replace(transcript, source=self.source, run=run).rounded()
+
+
+def speaker_count(options: Options) -> SpeakerCount:
+    least = options.speakers or options.min_speakers or 1
+    return SpeakerCount(least, options.speakers or options.max_speakers)
+
+
+@cache
+def _release() -> str:
+    return version("sat-transcribe")

@@ -1,0 +1,81 @@
+"""From a whole recording to its transcript. `stages.py` hands each step what it needs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from kaldi_stage.types import Diarization
+from sat import progress
+from sat.pipeline import given, stages
+from sat.pipeline.job import Job
+from sat.speakers.attribution import attribute_words
+from sat.speakers.channels import join_channels
+from sat.speakers.diarizing import to_turns
+from sat.transcript import Transcript
+
+
+@dataclass(frozen=True)
+class Result:
+    transcript: Transcript
+    diarization: Diarization | None  # None where the turns were given
+    unrefined: bool = False  # Refinement was asked for, and has failed or is yet to come.
+
+
+def transcribe(job: Job, on_draft: Callable[[Result], object] = lambda draft: None) -> Result:
+    """Who said what. `on_draft` gets the acoustic result before any refinement starts."""
+    words = given.words(job)
+    if job.options.refining:
+        job.models.refiner  # noqa: B018 (a missing extra or model is found before the work)
+    result = _with_own_turns(job, words) if job.options.turns is None else _with_turns(job, words)
+    if not job.options.refining:
+        return result
+    on_draft(draft := replace(result, unrefined=True))
+    return _refine(job, draft)
+
+
+def diarize(job: Job) -> Result:
+    """Who spoke when."""
+    names = stages.name_reader(job)
+    diarization, _ = join_channels(stages.find_speakers(job, stages.find_speech(job)))
+    transcript = Transcript(turns=to_turns(diarization)).rename(names(diarization))
+    return Result(job.sign(transcript, with_words=False), diarization)
+
+
+def _with_own_turns(job: Job, words: Transcript | None) -> Result:
+    loading = job.workers.meanwhile(lambda: words or job.models.recogniser)
+    names = stages.name_reader(job)
+    channels = stages.find_speech(job, mixed=words is not None)
+    speakers = job.workers.meanwhile(stages.find_speakers, job, channels, spare=words is None)
+    loading.result()
+    said = [words] if words else stages.find_words(job, channels, speakers)
+    parts = speakers.result()
+    with job.timing("attribution"):
+        attributed = [
+            attribute_words(own.words, part) if part.turns or words else ()
+            for own, part in zip(said, parts, strict=True)
+        ]
+        diarization, joined = join_channels(parts, attributed)
+    language = next((own.language for own in said if own.language), None)
+    transcript = Transcript(joined, to_turns(diarization), language).rename(names(diarization))
+    return Result(job.sign(transcript), diarization)
+
+
+def _with_turns(job: Job, words: Transcript | None) -> Result:
+    turns, channel = given.turns(job)
+    said = words or stages.recognise(job, channel, job.options.language, turns)
+    transcript = Transcript(attribute_words(said.words, turns), turns, said.language)
+    return Result(job.sign(transcript), None)
+
+
+def _refine(job: Job, draft: Result) -> Result:
+    """With a language model's speakers, or as it was if that model fails."""
+    try:
+        with job.timing("refinement"):
+            refiner = job.models.refiner
+            refined = refiner.transcript(draft.transcript, job.runner(refiner.key))
+    except Exception as error:  # Whatever it was, the acoustic transcript stands.
+        if progress.cancels(error):
+            raise
+        progress.notice(f"{job.source.name}: refinement failed, so it was left out: {error}")
+        return replace(draft, transcript=job.sign(draft.transcript))
+    run = replace(refined.run, seconds=job.timing.seconds)
+    return Result(replace(refined, run=run).rounded(), draft.diarization)

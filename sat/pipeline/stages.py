@@ -1,0 +1,119 @@
+"""Each stage of a job: the models, runner and options that it takes, and the time that it took."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from kaldi_stage.diarizer import assign
+from kaldi_stage.pieces import Pieces, embed_pieces
+from kaldi_stage.segmentation import Segmentation
+from kaldi_stage.types import Diarization, Floats, Runner, Samples, run_in_turn
+from sat.pipeline import given
+from sat.pipeline.job import Job, speaker_count
+from sat.pipeline.models import stopping_all
+from sat.speakers import diarizing
+from sat.speakers.channels import Mode, choose_channels, share_speakers
+from sat.speakers.diarizing import Channel, to_turns
+from sat.transcript import Source, Transcript, Turn
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """All that the diarizer found in the mix. It holds voiceprints."""
+
+    source: Source
+    segmentation: Segmentation
+    pieces: Pieces
+    diarization: Diarization
+
+
+def find_speech(job: Job, mixed: bool = False) -> list[Channel]:
+    """The channels to hear apart. Words or speech regions that were given are those of the mix."""
+    options = job.options
+    if options.xvectors:
+        return [given.xvectors(job)]
+    regions = given.speech(job)
+    job.models.speaker_models  # noqa: B018 (a missing model is found before the work)
+    with job.timing("segmentation"):
+        mode: Mode = "mix" if mixed or options.speech else options.channels
+        signals = choose_channels(job.recording, mode, speaker_count(options))
+        return [
+            _segment(job, samples, index if len(signals) > 1 else None, regions)
+            for index, samples in enumerate(signals)
+        ]
+
+
+def find_speakers(job: Job, channels: Sequence[Channel]) -> list[Diarization]:
+    if channels[0].diarization:
+        return [channels[0].diarization]
+    models, options = job.models.speaker_models, job.options
+    with job.timing("embedding"):
+        assigners = [
+            diarizing.embed(channel, models, options.recipe, _embedding(job, channel.key))
+            for channel in channels
+        ]
+    with job.timing("clustering"):
+        rules = options.channels, speaker_count(options)
+        return job.workers.submit(share_speakers, assigners, *rules).result()
+
+
+def find_words(
+    job: Job, channels: Sequence[Channel], speakers: Future[list[Diarization]]
+) -> list[Transcript]:
+    """Each channel's words. The one with the most speech settles the language."""
+    language, found = job.options.language, {}
+    for index, channel in sorted(enumerate(channels), key=lambda pair: -pair[1].seconds):
+        turns = to_turns(speakers.result()[index]) if language == "multi" else ()
+        found[index] = recognise(job, channel, language, turns)
+        language = language or found[index].language
+    return [found[index] for index in sorted(found)]
+
+
+def recognise(
+    job: Job, channel: Channel, language: str | None, turns: Sequence[Turn]
+) -> Transcript:
+    recogniser = job.models.recogniser
+    with job.timing("words"):
+        return recogniser.recognise(
+            channel.samples,
+            channel.speech,
+            job.runner(channel.key, recogniser.key),
+            language=language,
+            vocabulary=job.options.terms,
+            turns=turns,
+        )
+
+
+def name_reader(job: Job) -> Callable[[Diarization], dict[str, str]]:
+    """Gives the enrolled speakers' names. A wrong file of voices is found now, before the work."""
+    if not job.options.voices:
+        return lambda diarization: {}
+    from sat.speakers.voices import name_speakers, read_voices
+
+    with stopping_all():
+        return partial(name_speakers, read_voices(Path(job.options.voices), job.models.embedder))
+
+
+def analyse(job: Job) -> Analysis:
+    models = job.models
+    run = job.runner(None, models.segmenter_hash)
+    found = diarizing.find_speech(
+        job.samples, models.segmenter, run, given.speech(job)
+    ).segmentation
+    assert found
+    pieces = embed_pieces(job.samples, found, models.embedder, _embedding(job, None))
+    diarization = assign(found, pieces, models.backend, speaker_count(job.options))
+    return Analysis(job.source, found, pieces, diarization)
+
+
+def _segment(job: Job, samples: Samples, key: int | None, regions: Floats | None) -> Channel:
+    if job.options.recipe != "default":
+        return replace(diarizing.find_speech(samples, None, run_in_turn, regions), key=key)
+    run = job.runner(key, job.models.segmenter_hash)
+    return replace(diarizing.find_speech(samples, job.models.segmenter, run, regions), key=key)
+
+
+def _embedding(job: Job, key: int | None) -> Runner:
+    return job.runner(key, job.models.embedder.fingerprint.tobytes())

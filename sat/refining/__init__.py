@@ -1,0 +1,1 @@
+"""Mending speaker labels with a language model."""

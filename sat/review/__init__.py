@@ -1,1 +1,0 @@
-"""The review page, and the local server that shows it."""

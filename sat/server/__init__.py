@@ -1,0 +1,1 @@
+"""`sat serve`: the home page, its queue of jobs, and the HTTP API."""

@@ -1,0 +1,1 @@
+"""Who speaks: diarizing, giving words their speakers, and naming them."""

@@ -1,5 +1,0 @@
-"""Enrolled voices: their file, and the naming of speakers from it."""
-
-from sat.voices.matching import Voices, name_speakers, read_voices
-
-__all__ = ["Voices", "name_speakers", "read_voices"]

@@ -1,0 +1,1 @@
+"""Whisper, on CTranslate2 or on OpenAI's own code."""

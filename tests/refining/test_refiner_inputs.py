@@ -1,0 +1,94 @@
+"""Which model a name means, and faults that must show before any model is fetched."""
+
+import sys
+
+import pytest
+
+from sat.cli.refine import command
+from sat.errors import SatError
+from sat.models import download, hub
+from sat.refining import models as language_models
+from sat.refining.refiner import refine
+from sat.transcript import Transcript, Turn
+
+TEXT = "<speaker:1> Hello <speaker:2> there"
+
+
+@pytest.fixture(autouse=True)
+def no_hub(monkeypatch):
+    for name in ("fetch", "list_files"):
+        monkeypatch.setattr(hub, name, lambda *_: pytest.fail("the hub was asked"))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.txt", "Just words", "has no tag"),
+        ("a.txt", "", "has no tag"),
+        ("a.json", "{", "not valid JSON"),
+        ("a.json", "[1]", "is neither"),
+        ("a.json", '{"utterances": [{"hyp_text": "a b", "hyp_spk": "1"}]}', "2 words"),
+        ("a.json", Transcript(turns=(Turn(0, 1, "1"),)).render("json").decode(), "has no words"),
+    ],
+)
+def test_a_bad_file_is_named_with_its_cause(tmp_path, name, content, cause):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(SatError, match=f"{name}.*{cause}"):
+        command(tmp_path / name, tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_neither_the_input_nor_an_earlier_result_is_lost(tmp_path):
+    (tmp_path / "out").mkdir()
+    for folder in (tmp_path, tmp_path / "out"):
+        (folder / "a.txt").write_text(TEXT)
+    with pytest.raises(SatError, match="is the input"):
+        command(tmp_path / "a.txt", tmp_path, overwrite=True)
+    with pytest.raises(SatError, match="--overwrite"):
+        command(tmp_path / "a.txt", tmp_path / "out")
+
+
+@pytest.mark.parametrize(
+    "options", [{"decoder": "beam"}, {"transfer": "x"}, {"sure": 2}, {"prompt_format": "chat"}]
+)
+def test_a_bad_option_is_named(options):
+    with pytest.raises(SatError, match=next(iter(options)).replace("_", " ")):
+        refine(TEXT, **options)
+
+
+def test_without_the_extra_one_line_says_how_to_install_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "llama_cpp", None)
+    with pytest.raises(SatError, match=r"pip install 'sat-transcribe\[llm\]'$"):
+        refine(TEXT)
+
+
+@pytest.mark.parametrize("name", ["typo.gguf", "gone/typo.gguf", "./a/b", "/a/b", "mine/run", "a"])
+def test_a_mistyped_path_is_never_sent_to_the_hub(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine").mkdir()
+    with pytest.raises(SatError, match="no such file"):
+        language_models.find_model(name)
+
+
+def test_the_usual_quantisation_is_chosen():
+    files = ["a-f16.gguf", "mmproj-q4_k_m.gguf", "a-Q8_0.gguf", "b-q4_k_m-00001-of-00002.gguf"]
+    assert language_models.choose_gguf(files) == "a-Q8_0.gguf"
+    assert language_models.choose_gguf([*files, "z-Q4_K_M.gguf"]) == "z-Q4_K_M.gguf"
+    assert language_models.choose_gguf(["model.safetensors"]) is None
+
+
+def test_a_cached_repository_needs_no_network(tmp_path, monkeypatch):
+    pytest.importorskip("llama_cpp", reason="needs the llm extra")
+    monkeypatch.undo()
+    monkeypatch.setattr(hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(download, "_ask", lambda *_: pytest.fail("the hub was asked"))
+    for repo, name in [
+        (language_models.DEFAULT_REPO, language_models.DEFAULT_FILE),
+        ("owner/refiner", "any-q4_k_m.gguf"),
+    ]:
+        home = tmp_path / ("models--" + repo.replace("/", "--"))
+        for path, text in [(home / "refs/main", "abc"), (home / "snapshots/abc" / name, "GGUF")]:
+            path.parent.mkdir(parents=True)
+            path.write_text(text)
+        assert language_models.find_model(repo) == path
+        assert language_models.find_model(f"{repo}/{name}") == path
