@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,8 @@ from scipy.optimize import linear_sum_assignment
 from metrics.alignment import GAP, align, number
 from metrics.counts import Ratio, WordErrors
 from metrics.mapping import best_map
+
+SHORT_TURN = 3  # words
 
 
 @dataclass(frozen=True)
@@ -37,10 +40,27 @@ def score_words(
         deletions=len(ref.words) - len(paired),
         insertions=len(hyp.words) - len(paired),
     )
+    return wer, Ratio(sum(misattributed(ref, hyp, paired)), len(paired))
+
+
+def short_turn_wder(ref: Labelled, hyp: Labelled, pairs: NDArray[np.intp] | None = None) -> Ratio:
+    """WDER among the words of reference turns no longer than `SHORT_TURN`.
+
+    A turn is a run of one speaker's words. Speakers are mapped on all the words, as for WDER.
+    """
+    paired = _paired(align(ref.words, hyp.words) if pairs is None else pairs).tolist()
+    lengths = [len(list(run)) for _, run in groupby(ref.speakers)]
+    short = [length <= SHORT_TURN for length in lengths for _ in range(length)]
+    judged = zip(paired, misattributed(ref, hyp, paired), strict=True)
+    wrong = [is_wrong for (i, _), is_wrong in judged if short[i]]
+    return Ratio(sum(wrong), len(wrong))
+
+
+def misattributed(ref: Labelled, hyp: Labelled, paired: Sequence[Sequence[int]]) -> list[bool]:
+    """For each pair of aligned words, whether its speakers differ under the best map."""
     truth, guesses = [ref.speakers[i] for i, _ in paired], [hyp.speakers[j] for _, j in paired]
     agreeing = {(true, guess) for guess, true in best_map(truth, guesses).items()}
-    wrong = sum(pair not in agreeing for pair in zip(truth, guesses, strict=True))
-    return wer, Ratio(wrong, len(paired))
+    return [pair not in agreeing for pair in zip(truth, guesses, strict=True)]
 
 
 def cpwer(ref: Labelled, hyp: Labelled) -> Ratio:

@@ -37,6 +37,9 @@ def command(
     skip_overlap: Annotated[
         bool, typer.Option("--skip-overlap", help="Leave overlap out of the 'custom' DER.")
     ] = False,
+    skip_fillers: Annotated[
+        bool, typer.Option("--skip-fillers", help="Leave 'uh' and 'um' out of both sides.")
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not tables.")] = False,
     plot: Annotated[
         Path | None, typer.Option(help="Draw the timelines to this .png, .svg or .pdf file.")
@@ -60,6 +63,7 @@ def command(
         normaliser=normaliser.lower(),
         collar=collar,
         skip_overlap=skip_overlap,
+        skip_fillers=skip_fillers,
     )
     if plot:
         report.plot(plot)

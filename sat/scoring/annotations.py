@@ -30,6 +30,7 @@ class Annotation:
     turns: Turns | None = None
     text: Text | None = None
     origin: str = ""
+    language: str | None = None
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ def _merge(kinds: dict[str, Annotation], side: Side) -> Annotation:
     timed = next((each for each in best if each.turns is not None), best[0])
     worded = next((each for each in best if each.text is not None), best[0])
     origin = ", ".join(dict.fromkeys([timed.origin, worded.origin]))
-    return Annotation(timed.turns, worded.text, origin)
+    return Annotation(timed.turns, worded.text, origin, worded.language)
 
 
 def _read_all(
@@ -166,9 +167,8 @@ def _from_transcript(transcript: Transcript, origin: str, stem: str | None = Non
     turns = [(turn.start, turn.end, turn.speaker) for turn in transcript.turns]
     name = stem if stem and not (transcript.id or transcript.source) else recording_id(transcript)
     timed, worded = turns or not said, said or not turns  # With neither, it was silence.
-    return "transcript", {
-        name: Annotation(turns if timed else None, text if worded else None, origin)
-    }
+    parts = turns if timed else None, text if worded else None
+    return "transcript", {name: Annotation(*parts, origin, transcript.language)}
 
 
 def _from_segments(recordings: dict[str, list[Segment]], path: Path) -> dict[str, Annotation]:

@@ -38,13 +38,14 @@ def evaluate(
     normaliser: str = "diarizationlm",
     collar: float | None = None,
     skip_overlap: bool = False,
+    skip_fillers: bool = False,
 ) -> Report:
     """Score `hyp` against `ref` with every metric that they allow.
 
     Each is a file, a folder, a Transcript or several of them. Without `hyp`, `ref` is a file of
     DiarizationLM's JSON that holds both, with the labels to score in `hyp_field`. `baseline` or
     `baseline_field` gives a second system to compare with. `collar` (seconds on each side) and
-    `skip_overlap` add a DER named "custom".
+    `skip_overlap` add a DER named "custom". `skip_fillers` leaves "uh" and "um" out of both sides.
     """
     require_metrics()
     from metrics.normalise import NORMALISERS
@@ -72,7 +73,7 @@ def evaluate(
         hyps = read(sources, hypothesis(label_field))
         if not any(isinstance(s, Path) and s.is_dir() for s in [*sides[0], *(sources or ())]):
             hyps = _as_only_reference(refs, hyps)
-        pairing = pair_up(refs, hyps, regions, role)
+        pairing = pair_up(refs, hyps, regions, role, skip_fillers)
         pairs = progress.track(list(pairing.pairs.items()), "Scoring")
         scores = {name: score(pair, normaliser, rules) for name, pair in pairs}
         return Report(scores, pairing, normaliser, rules)

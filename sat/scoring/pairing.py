@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sat import progress
 from sat.errors import SatError
+from sat.fillers import is_filler
 from sat.scoring.annotations import Annotation, Text, Turns
 
 Regions = list[tuple[float, float]]
@@ -32,6 +33,7 @@ def pair_up(
     hyps: dict[str, Annotation],
     uem: dict[str, Regions] | None,
     role: str = "hypothesis",
+    skip_fillers: bool = False,
 ) -> Pairing:
     timed, worded = _comparable(refs.values(), hyps.values(), role)
     pairs, missing, unscorable = {}, [], []
@@ -44,7 +46,10 @@ def pair_up(
             continue
         if (turns and hyp.turns is None) or (text and hyp.text is None):
             missing.append(name)
-        pairs[name] = Pair(turns, text, (uem or {}).get(name), (ref.origin, hyp.origin))
+        origins, language = (ref.origin, hyp.origin), ref.language or hyp.language
+        if text and skip_fillers:
+            text = _fluent(text[0], language or "en"), _fluent(text[1], language or "en")
+        pairs[name] = Pair(turns, text, (uem or {}).get(name), origins)
 
     unreferenced = [*(name for name in hyps if name not in refs), *unscorable]
     _name(f"No {role}, so counted as missed", missing)
@@ -54,6 +59,11 @@ def pair_up(
         _name("Not in the UEM, so scored over the reference's extent", outside)
         _name("In the UEM without a reference, so not scored", [n for n in uem if n not in refs])
     return Pairing(pairs, tuple(missing), tuple(unreferenced))
+
+
+def _fluent(text: Text, language: str) -> Text:
+    said = ((word for word in each.split() if not is_filler(word, language)) for each in text[0])
+    return [" ".join(words) for words in said], text[1]
 
 
 def _comparable(

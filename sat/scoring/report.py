@@ -47,6 +47,10 @@ class Report:
         return self.rate("wder")
 
     @property
+    def short_turn_wder(self) -> float | None:
+        return self.rate("short_turn_wder")
+
+    @property
     def cpwer(self) -> float | None:
         return self.rate("cpwer")
 

@@ -7,13 +7,13 @@ from metrics.alignment import align
 from metrics.counts import Counts, SpeakerCounts
 from metrics.der import der
 from metrics.normalise import tokenise
-from metrics.words import Labelled, cpwer, oracle, score_words
+from metrics.words import Labelled, cpwer, oracle, score_words, short_turn_wder
 from sat.scoring.pairing import Pair
 
 Scores = dict[str, Counts]  # by metric; a DER goes by the name of its convention
 
 SPEAKERS = "speaker_count_mae"
-WORD_METRICS = ("wer", "wder", "cpwer", "oracle_cpwer")
+WORD_METRICS = ("wer", "wder", "short_turn_wder", "cpwer", "oracle_cpwer")
 
 
 class Convention(NamedTuple):
@@ -40,7 +40,12 @@ def score(pair: Pair, normaliser: str, conventions: Mapping[str, Convention]) ->
 
 def _word_scores(ref: Labelled, hyp: Labelled) -> Scores:
     pairs = align(ref.words, hyp.words)
-    counts = *score_words(ref, hyp, pairs), cpwer(ref, hyp), cpwer(ref, oracle(ref, hyp, pairs))
+    counts = (
+        *score_words(ref, hyp, pairs),
+        short_turn_wder(ref, hyp, pairs),
+        cpwer(ref, hyp),
+        cpwer(ref, oracle(ref, hyp, pairs)),
+    )
     return dict(zip(WORD_METRICS, counts, strict=True))
 
 

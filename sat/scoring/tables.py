@@ -14,6 +14,7 @@ WORST_SHOWN = 5
 _NAMES = {
     "wer": "WER",
     "wder": "WDER",
+    "short_turn_wder": "short-turn WDER",
     "cpwer": "cpWER",
     "oracle_cpwer": "oracle cpWER",
     SPEAKERS: "speaker count MAE",

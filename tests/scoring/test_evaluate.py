@@ -50,6 +50,20 @@ def test_json_has_every_rate_at_the_top_level():
     assert found["intervals"]["wder"] == [0.2, 0.2]
 
 
+def test_short_turns_are_scored_apart_and_compared():
+    said = [("Host", "is it on now"), ("Guest", "No."), ("Host", "um right then thanks")]
+    said += [("Guest", "we can try it again")]
+    for side, short in ("ref", "Guest"), ("hyp", "Host"):
+        lines = [f"1 {short if n == 1 else who} 0 9 {text}" for n, (who, text) in enumerate(said)]
+        Path(f"{side}.stm").write_text("".join(f"{r} {line}\n" for r in "ab" for line in lines))
+    sides = "--ref", "ref.stm", "--hyp", "hyp.stm", "--baseline", "ref.stm", "--json"
+    found = json.loads(run(*sides))
+    assert (found["short_turn_wder"], found["wder"]) == (1, 1 / 14)
+    assert found["comparison"]["short_turn_wder"]["interval"] == [1, 1]
+    fluent = json.loads(run(*sides, "--skip-fillers"))  # Without "um", the third turn is short.
+    assert (fluent["short_turn_wder"], fluent["wder"]) == (1 / 4, 1 / 13)
+
+
 def test_two_label_fields_are_compared():
     fields = "--hyp-field", "hyp_spk_llm", "--baseline-field", "hyp_spk"
     found = json.loads(run("decoded.json", "--json", *fields))
