@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from kaldi_stage.intervals import merge_intervals
 from sat.errors import SatError
@@ -14,6 +14,7 @@ from sat.errors import SatError
 if TYPE_CHECKING:
     from kaldi_stage.types import Samples
     from sat.files import StrPath
+    from sat.formats.style import StyleKeywords
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,22 +161,29 @@ class Transcript:
 
         return from_document(document, "document")
 
-    def render(self, format: str, audio: StrPath | Samples | None = None) -> bytes:
+    def render(
+        self, format: str, audio: StrPath | Samples | None = None, **style: Unpack[StyleKeywords]
+    ) -> bytes:
         """The content of a file in `format`. Text is UTF-8.
 
         `audio` gives the `html` page its sound: a file, or mono samples at 16 kHz.
+        The other keywords are the fields of `Style`.
         """
-        from sat.formats import render
+        from sat.formats import Style, render
 
-        return render(self, format, audio)
+        return render(self, format, audio, Style(**style))
 
     def write(
-        self, path: StrPath, format: str | None = None, audio: StrPath | Samples | None = None
+        self,
+        path: StrPath,
+        format: str | None = None,
+        audio: StrPath | Samples | None = None,
+        **style: Unpack[StyleKeywords],
     ) -> Path:
         """Write one file atomically, in `format` or else in the format that its suffix names."""
-        from sat.formats import write
+        from sat.formats import Style, write
 
-        return write(self, Path(path), format, audio)
+        return write(self, Path(path), format, audio, Style(**style))
 
 
 @dataclass(frozen=True, slots=True)

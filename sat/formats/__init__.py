@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from sat.errors import SatError
 from sat.files import StrPath, write_atomic
+from sat.formats.style import PLAIN, Style
 from sat.transcript import Transcript
 
 if TYPE_CHECKING:
@@ -66,8 +67,13 @@ def format_of(path: Path) -> str:
     return max(matches, key=lambda key: len(FORMATS[key].suffix))
 
 
-def render(transcript: Transcript, format: str, audio: StrPath | Samples | None = None) -> bytes:
-    """A file's content. It depends only on what the JSON holds, so an export can be recognised."""
+def render(
+    transcript: Transcript,
+    format: str,
+    audio: StrPath | Samples | None = None,
+    style: Style = PLAIN,
+) -> bytes:
+    """A file's content. It depends only on the JSON and the style, so it can be recognised."""
     format = _known(format)
     entry = FORMATS[format]
     function = getattr(import_module(f"sat.formats.{entry.module}"), entry.function)
@@ -82,13 +88,14 @@ def write(
     path: Path,
     format: str | None = None,
     audio: StrPath | Samples | None = None,
+    style: Style = PLAIN,
 ) -> Path:
     format = _known(format) if format else format_of(path)
     if format == "html" and audio is None:
         from sat.formats.html.sound import find_audio
 
         audio = find_audio(transcript, [path])
-    write_atomic(path, render(identified(transcript, path, format), format, audio))
+    write_atomic(path, render(identified(transcript, path, format), format, audio, style))
     return path
 
 
@@ -100,7 +107,7 @@ def identified(transcript: Transcript, path: Path, format: str) -> Transcript:
     return replace(transcript, id=path.stem if stem == path.name else stem)
 
 
-def is_export(path: Path, transcript: Transcript, format: str) -> bool:
+def is_export(path: Path, transcript: Transcript, format: str, style: Style = PLAIN) -> bool:
     """Whether the file holds this transcript just as `write` left it."""
     try:
         content = path.read_bytes()
@@ -110,4 +117,4 @@ def is_export(path: Path, transcript: Transcript, format: str) -> bool:
         from sat.formats.html.assembly import shows
 
         return shows(content, transcript.rounded())
-    return content == render(identified(transcript, path, format), format)
+    return content == render(identified(transcript, path, format), format, style=style)
