@@ -1,101 +1,92 @@
-"""Putting the files in `page/` and a transcript together as one self-contained page."""
+"""Putting a folder of HTML, CSS and JavaScript modules together as one self-contained page.
+
+The modules go in unchanged, as the `data:` addresses of an import map. Such an address has no
+folder, so they import each other by bare file name: `import { byId } from "dom.js"`.
+"""
 
 import hashlib
 import json
-import re
 from base64 import b64encode
+from collections.abc import Mapping
 from html import escape
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from string import Template
 from typing import Any
 
-from kaldi_stage.types import Samples
-from sat.files import StrPath
-from sat.formats.html.sound import sound_blocks
-from sat.formats.native import to_document
-from sat.formats.passages import one_line, reading_order, title
-from sat.transcript import Transcript
-
-FOLDERS = [files("sat") / "formats/html/page", files("sat") / "server/page"]
-IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
+COMMON = files("sat.formats.html") / "common"
 
 
-def html(transcript: Transcript, audio: StrPath | Samples | None = None) -> str:
-    return review_page(transcript, sound_blocks(transcript, audio))
+def assemble(
+    folder: Traversable,
+    name: str,
+    title: str,
+    data: Mapping[str, Any],
+    *,
+    served: bool,
+    blocks: str = "",
+) -> str:
+    """The page that `name`.html and `name`.js in `folder` make, with all its styles and modules.
 
-
-def review_page(transcript: Transcript, sound: str, server: dict[str, Any] | None = None) -> str:
-    """`server` tells a served page what more it can do; a page on disk may connect to nothing."""
-    view = {
-        "title": title(transcript),
-        "duration": transcript.duration,
-        "order": reading_order(transcript.words),
-        "key": _key(transcript),
-        "server": server,
+    Scripts read each item of `data` with `embedded(key)`. `blocks` is further markup. A page that
+    is not `served` may connect to nothing.
+    """
+    parts = {
+        "name": name,
+        "title": escape(title),
+        "style": "".join(file.read_text("utf-8") for file in _sources(folder, ".css")),
+        "icons": (COMMON / "icons.svg").read_text("utf-8"),
+        "body": (folder / f"{name}.html").read_text("utf-8"),
+        "data": "\n".join([*(data_block(*item) for item in data.items()), blocks]),
+        "modules": json.dumps({"imports": {f.name: _address(f) for f in _sources(folder, ".js")}}),
     }
-    data = [_transcript_block(transcript), _data_block("view", view), sound]
-    return _page("review", one_line(title(transcript)), "\n".join(data), served=bool(server))
-
-
-def home_page(server: dict[str, Any]) -> str:
-    return _page("home", "Transcribe", _data_block("server", server), served=True)
-
-
-def shows(page: bytes, transcript: Transcript) -> bool:
-    """Whether a page was made from this transcript."""
-    return _transcript_block(transcript).encode() in page
-
-
-def _page(name: str, heading: str, data: str, *, served: bool) -> str:
-    style = _source("theme.css") + _source(f"{name}.css")
-    script = "\n".join(_modules(f"{name}.js", {}).values())
+    # A nonce, unlike a hash, passes to what a script imports. No data can hold its own digest.
+    nonce = hashlib.sha256("".join(parts.values()).encode(errors="replace")).hexdigest()
     connect = "'self'" if served else "'none'"
     policy = (
-        f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; img-src data:;"
+        f"default-src 'none'; style-src 'nonce-{nonce}'; script-src 'nonce-{nonce}'; img-src data:;"
         f" media-src blob: file: 'self'; connect-src {connect}; base-uri 'none'; form-action 'none'"
     )
-    return Template(_source("frame.html")).substitute(
-        policy=policy,
-        title=escape(heading),
-        style=style,
-        icons=_source("icons.svg"),
-        body=_source(f"{name}.html"),
-        data=data,
-        script=script,
-    )
+    frame = Template((COMMON / "frame.html").read_text("utf-8"))
+    return frame.substitute(parts, nonce=nonce, policy=policy)
 
 
-def _source(name: str) -> str:
-    return next(p for folder in FOLDERS if (p := folder / name).is_file()).read_text("utf-8")
-
-
-def _modules(name: str, found: dict[str, str]) -> dict[str, str]:
-    """A module after those that it imports. They share one scope, so their names must differ."""
-    if name not in found:
-        code = _source(name)
-        for imported in IMPORT.findall(code):
-            _modules(imported, found)
-        found[name] = re.sub(r"(?m)^export ", "", IMPORT.sub("", code))
-    return found
-
-
-def _hash(code: str) -> str:
-    return f"'sha256-{b64encode(hashlib.sha256(code.encode()).digest()).decode()}'"
-
-
-def _transcript_block(transcript: Transcript) -> str:
-    return _data_block("transcript", to_document(transcript))
-
-
-def _data_block(name: str, value: Any) -> str:
+def data_block(name: str, value: Any) -> str:
     """With no `<` in it, nothing in the data can end the element."""
     text = json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
     return f'<script type="application/json" id="{name}-data">{text}</script>'
 
 
-def _key(transcript: Transcript) -> str:
-    """What the browser files edits under. Names are left out, so edits outlive `sat rename`."""
-    slots: dict[str | None, int] = {name: slot for slot, name in enumerate(transcript.speakers)}
-    words = [(w.text, w.start, w.end, slots.get(w.speaker)) for w in transcript.words]
-    turns = [(turn.start, turn.end, slots[turn.speaker]) for turn in transcript.turns]
-    return hashlib.sha256(json.dumps([title(transcript), words, turns]).encode()).hexdigest()
+def _sources(folder: Traversable, suffix: str) -> list[Traversable]:
+    listed = (sorted(place.iterdir(), key=lambda file: file.name) for place in (COMMON, folder))
+    return [file for found in listed for file in found if file.name.endswith(suffix)]
+
+
+def _address(module: Traversable) -> str:
+    code = module.read_text("utf-8").replace('from "./', 'from "')
+    code += f"//# sourceURL={module.name}\n"  # Its name in a stack trace.
+    return f"data:text/javascript;base64,{b64encode(code.encode()).decode()}"
+
+
+def home_page(server: dict[str, Any]) -> str:
+    return assemble(
+        files("sat") / "server/page", "home", "Transcribe", {"server": server}, served=True
+    )
+
+
+def review_page(*arguments: Any) -> str:
+    from sat.formats.html import review
+
+    return review.review_page(*arguments)
+
+
+def html(*arguments: Any) -> str:
+    from sat.formats.html import review
+
+    return review.html(*arguments)
+
+
+def shows(*arguments: Any) -> bool:
+    from sat.formats.html import review
+
+    return review.shows(*arguments)

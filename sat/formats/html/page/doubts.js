@@ -1,6 +1,6 @@
 // A tour of the places where the speaker is least certain, worst first.
-import { byId, plural } from "./dom.js";
-import { byDoubt } from "./draft.js";
+import { byId, plural } from "dom.js";
+import { byDoubt } from "draft.js";
 
 const LEAD_IN = 1.5; // Seconds heard before the place, to judge the change of voice by.
 

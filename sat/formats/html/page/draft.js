@@ -1,5 +1,5 @@
 // The transcript as it is being edited. Nothing here touches the page.
-import { joinedTurns, movedTurns } from "./turns.js";
+import { joinedTurns, movedTurns } from "turns.js";
 
 const SENTENCE_END = /[.?!…。？！؟।]["'”’)」』]*$/;
 const DOUBTFUL = 0.8; // A speaker less certain than this is worth a listen.

@@ -1,5 +1,5 @@
 // Selecting words, giving them to another speaker, and correcting one.
-import { byId, element, shownName, tinted } from "./dom.js";
+import { byId, element, shownName, tinted } from "dom.js";
 
 export class Editor {
   selection = null; // {anchor, focus, first, last}, in word positions

@@ -1,5 +1,5 @@
 // Highlights the words being spoken, and keeps them in view unless the reader has scrolled away.
-import { byId } from "./dom.js";
+import { byId } from "dom.js";
 
 const LINGER = 0.25; // Seconds that a word stays lit into a pause.
 const EARLY = 0.002; // A browser's seek may land this far short of a word's start.

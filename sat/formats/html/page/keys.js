@@ -1,5 +1,5 @@
 // Keyboard control.
-import { byId } from "./dom.js";
+import { byId } from "dom.js";
 
 export function bindKeys({ player, follower, editor, tour, journal, saver }) {
   // An action is given -1 if Shift is down, and 1 if not.

@@ -1,5 +1,5 @@
 // The sound, its controls, and the time that the rest of the page follows.
-import { byId, clock } from "./dom.js";
+import { byId, clock } from "dom.js";
 
 /** Sends "time" whenever the position moves. Without any sound, seeking still moves it. */
 export class Player extends EventTarget {

@@ -1,18 +1,18 @@
 // The review page: builds its parts, and draws them again after every edit.
-import { byId, clock, element, embedded, plural } from "./dom.js";
-import { DoubtTour } from "./doubts.js";
-import { Draft } from "./draft.js";
-import { Editor } from "./editor.js";
-import { Follower } from "./follower.js";
-import { Journal } from "./journal.js";
-import { bindKeys } from "./keys.js";
-import { Player } from "./player.js";
-import { Saver } from "./saving.js";
-import { Search } from "./search.js";
-import { SpeakerList } from "./speakers.js";
-import { TextView } from "./text.js";
-import { Timeline } from "./timeline.js";
-import { overlaps, totalSeconds } from "./turns.js";
+import { byId, clock, element, embedded, plural } from "dom.js";
+import { DoubtTour } from "doubts.js";
+import { Draft } from "draft.js";
+import { Editor } from "editor.js";
+import { Follower } from "follower.js";
+import { Journal } from "journal.js";
+import { bindKeys } from "keys.js";
+import { Player } from "player.js";
+import { Saver } from "saving.js";
+import { Search } from "search.js";
+import { SpeakerList } from "speakers.js";
+import { TextView } from "text.js";
+import { Timeline } from "timeline.js";
+import { overlaps, totalSeconds } from "turns.js";
 
 const stored = embedded("transcript");
 const { title, duration, order, key, server } = embedded("view");

@@ -1,5 +1,5 @@
 // Saving the JSON and, when the page is served, downloading the other formats.
-import { byId, download, element, plural, request } from "./dom.js";
+import { byId, download, element, plural, request } from "dom.js";
 
 export class Saver {
   constructor(journal, title, server, tell) {

@@ -1,5 +1,5 @@
 // Finding text, across words and whatever its case, accents or punctuation.
-import { byId } from "./dom.js";
+import { byId } from "dom.js";
 
 const folded = (text) =>
   text

@@ -1,6 +1,6 @@
 // The list of speakers: talk time, renaming and merging.
-import { byId, clock, element, meter, shownName, tinted } from "./dom.js";
-import { totalSeconds } from "./turns.js";
+import { byId, clock, element, meter, shownName, tinted } from "dom.js";
+import { totalSeconds } from "turns.js";
 
 export class SpeakerList {
   #rows = new Map(); // by slot. They last through edits, so that focus can pass from one to the next.

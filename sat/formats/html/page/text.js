@@ -1,7 +1,7 @@
 // The paragraphs. Each is plain text until it nears the screen, when its words become elements,
 // and an edit rebuilds only those that it changed. That keeps hours of speech quick.
-import { byId, clock, element, shownName, tinted } from "./dom.js";
-import { isDoubtful } from "./draft.js";
+import { byId, clock, element, shownName, tinted } from "dom.js";
+import { isDoubtful } from "draft.js";
 
 export class TextView {
   #nodes = new Map(); // by a paragraph's content

@@ -1,6 +1,6 @@
 // Who speaks when: a lane for each speaker, with overlap shaded.
-import { byId, clock, element, tinted } from "./dom.js";
-import { overlaps } from "./turns.js";
+import { byId, clock, element, tinted } from "dom.js";
+import { overlaps } from "turns.js";
 
 const TICK_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14400, 28800];
 const DRAWN_WIDTH = 10_000;
