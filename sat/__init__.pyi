@@ -1,5 +1,6 @@
 from .errors import SatError as SatError
 from .formats.native import load as load
+from .formats.style import Style as Style
 from .options import Options as Options
 from .pipeline.enrolment import enroll as enroll
 from .pipeline.entry import Pipeline as Pipeline
@@ -12,6 +13,7 @@ from .refining.refiner import refine as refine
 from .scoring.evaluation import evaluate as evaluate
 from .speakers.voices.store import list_voices as list_voices
 from .speakers.voices.store import remove_voices as remove_voices
+from .study.searching import search as search
 from .training.kaldi_import import import_kaldi as import_kaldi
 from .training.refiner import train_refiner as train_refiner
 from .training.trainer import train_backend as train_backend

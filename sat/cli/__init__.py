@@ -16,6 +16,7 @@ from sat.cli import (
     models,
     refine,
     rename,
+    search,
     serve,
     state,
     train_backend,
@@ -43,6 +44,7 @@ app.command("transcribe")(transcribe.transcribe)
 app.command("diarize")(transcribe.diarize)
 app.command("export")(export.command)
 app.command("rename")(rename.command)
+app.command("search")(search.command)
 app.command("enroll")(voices.enroll)
 app.command("refine")(refine.command)
 app.command("serve")(serve.command)
