@@ -34,9 +34,7 @@ def sound_blocks(transcript: Transcript, audio: StrPath | Samples | None) -> str
         progress.notice("The recording was not found, so the page will ask for it; see --audio.")
         return ""
     sound = (
-        _from_file(Path(audio), transcript)
-        if isinstance(audio, str | os.PathLike)
-        else encode(audio)
+        packed(Path(audio), transcript) if isinstance(audio, str | os.PathLike) else encode(audio)
     )
     parts = (b64encode(sound[at : at + PART]).decode() for at in range(0, len(sound), PART))
     return "\n".join(f"{_part_tag(transcript)}{part}</script>" for part in parts)
@@ -73,7 +71,7 @@ def encode(samples: Samples) -> bytes:
     return packed.getvalue()
 
 
-def _from_file(path: Path, transcript: Transcript) -> bytes:
+def packed(path: Path, transcript: Transcript) -> bytes:
     source = transcript.source
     if path.suffix.lower() == ".html":
         parts = re.findall(
