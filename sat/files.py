@@ -1,67 +1,187 @@
-"""Writing files so that a reader, or a crash, sees the old content or the new, never a part."""
+"""How sat writes a file: whole or not at all, and no more readable than what it was made from.
+
+A file that sat can't make again is never replaced without a copy that a notice names, and no copy
+replaces an earlier one. Callers say which files those are, with `keep`.
+"""
 
 import os
 import secrets
 import stat
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import sys
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
+from sat import progress
 from sat.errors import SatError
 
 StrPath = str | os.PathLike[str]
+Sources = Collection[StrPath | None]  # What the content was made from. Only files that exist count.
 
 
-def write_atomic(path: StrPath, data: bytes | str, *, private: bool = False) -> None:
-    with replacing(path, private=private) as stream:
-        stream.write(data.encode() if isinstance(data, str) else data)
+def write_atomic(
+    path: StrPath, data: bytes | str, *, private: bool = False, sources: Sources = ()
+) -> None:
+    with replacing(path, private=private, sources=sources) as stream:
+        stream.write(_encoded(data))
 
 
 @contextmanager
-def replacing(path: StrPath, *, private: bool = False) -> Iterator[BinaryIO]:
+def replacing(path: StrPath, *, private: bool = False, sources: Sources = ()) -> Iterator[BinaryIO]:
     """A stream whose content takes the place of `path` if the block ends without an error.
 
-    A file that exists keeps its permissions and a new one follows the umask, unless `private`
-    leaves it to its owner alone. A symbolic link is written through.
+    A file that exists keeps its permissions and a new one follows the umask, but whoever can't
+    read one of `sources` gets none. `private` leaves it to its owner. Links are written through.
     """
     path = Path(path)
-    try:
+    with _naming(path):
         if path.exists() and not path.is_file():  # A pipe or device must not be renamed over.
             with path.open("wb") as stream:
                 yield stream
         else:
-            with _swapping(Path(os.path.realpath(path)), private) as stream:
-                yield stream
-    except OSError as error:
-        raise SatError(f"{path}: can't be written: {error.strerror or error}") from error
+            with _Draft(path, private, sources) as draft:
+                yield draft.stream
+                draft.sync()
+                draft.swap()
 
 
-@contextmanager
-def _swapping(target: Path, private: bool) -> Iterator[BinaryIO]:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".sat-{secrets.token_hex(6)}.tmp")
-    mode = 0o600 if private else 0o666
-    try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
-            if not private:
-                with suppress(OSError):  # No such file yet, or a file system without modes.
-                    draft.chmod(stat.S_IMODE(target.stat().st_mode))
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+def write_together(
+    contents: Mapping[Path, bytes | str], *, sources: Sources = (), keep: Collection[Path] = ()
+) -> None:
+    """Replace all the files, in order, or none. Those in `keep` that change are copied first."""
+    before: dict[Path, bytes | None] = {}
+    drafts = {}
+    with ExitStack() as opened, ExitStack() as undo:
+        for path, content in contents.items():
+            with _naming(path):
+                if path.exists() and not path.is_file():
+                    raise SatError(f"{path}: is {'a folder' if path.is_dir() else 'not a file'}")
+                before[path] = path.read_bytes() if path.exists() else None
+                draft = drafts[path] = opened.enter_context(_Draft(path, False, sources))
+                draft.stream.write(_encoded(content))
+                draft.sync()
+        for path in contents:
+            if path in keep and before[path] not in (None, _encoded(contents[path])):
+                keep_copy(path)
+        for path, draft in drafts.items():
+            with _naming(path):
+                draft.swap()  # Windows refuses this while another program has the file open.
+            undo.callback(_restore, draft.target, before[path])
+        undo.pop_all()
+
+
+def keep_copy(path: Path) -> Path:
+    """Copy a file to the first free name of NAME.bak, NAME.bak1 and so on, and say so."""
+    for number in count():
+        copy = path.with_name(f"{path.name}.bak{number or ''}")
+        with _naming(copy), suppress(FileExistsError):
+            copy.touch(exist_ok=False)  # Claims the name, even against another process.
+            break
+    with ExitStack() as undo, _naming(copy):
+        undo.callback(copy.unlink)
+        write_atomic(copy, path.read_bytes(), sources=[path])
+        undo.pop_all()
+    with progress.recording():  # It has no bearing on a transcript.
+        progress.notice(f"The earlier {path.name} is kept as {copy}.")
+    return copy
 
 
 def check_writable(folder: StrPath) -> None:
     """Make `folder` and prove that files can be written in it."""
     try:
-        Path(folder).mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        # Not with `tempfile`, which on Windows takes a refusal for a clash of names and goes on.
+        with _Draft(Path(folder) / "probe", private=True, sources=()):
+            pass
     except FileExistsError as error:
         raise SatError(f"{folder}: is a file, not a folder") from error
     except OSError as error:
         raise SatError(f"{folder}: can't be written to: {error.strerror}") from error
+
+
+def _encoded(data: bytes | str) -> bytes:
+    return data.encode() if isinstance(data, str) else data
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SatError(f"{path}: can't be written: {error.strerror or error}") from error
+
+
+def _restore(path: Path, content: bytes | None) -> None:
+    if content is None:
+        path.unlink()
+    else:
+        write_atomic(path, content)
+
+
+class _Draft:
+    """A hidden file beside its target. It is locked while in use, so a killed run's is known."""
+
+    def __init__(self, path: Path, private: bool, sources: Sources) -> None:
+        self.target = Path(os.path.realpath(path))
+        self._path = self.target.with_name(f".sat-{secrets.token_hex(6)}.tmp")
+        self._private, self._sources = private, sources
+
+    def __enter__(self) -> "_Draft":
+        folder = self.target.parent
+        folder.mkdir(parents=True, exist_ok=True)
+        _sweep(folder)
+        mode = 0o600 if self._private else 0o666 & _audience(self._sources, None)
+        self.stream = open(self._path, "xb", opener=lambda name, flags: os.open(name, flags, mode))
+        with suppress(OSError):  # A file system without locks.
+            _lock(self.stream)
+        with suppress(OSError):  # No such file yet, or a file system without modes.
+            if not self._private:
+                own = self._path.stat()
+                mode = stat.S_IMODE((self.target.stat() if self.target.exists() else own).st_mode)
+                self._path.chmod(mode & _audience(self._sources, own.st_gid))
+        return self
+
+    def sync(self) -> None:
+        self.stream.flush()
+        os.fsync(self.stream.fileno())
+
+    def swap(self) -> None:
+        if sys.platform == "win32":  # It renames no open file.
+            self.stream.close()
+        self._path.replace(self.target)
+
+    def __exit__(self, *_: object) -> None:
+        with suppress(OSError):  # What is unwritten by now has been reported, or isn't wanted.
+            self.stream.close()
+        self._path.unlink(missing_ok=True)
+
+
+def _audience(sources: Iterable[StrPath | None], group: int | None) -> int:
+    """The permission bits of those who can read every source, for a file of `group`, if known."""
+    allowed = 0o777
+    for source in (Path(each).stat() for each in sources if each and Path(each).is_file()):
+        if not source.st_mode & stat.S_IROTH:
+            shared = source.st_mode & stat.S_IRGRP and group in (None, source.st_gid)
+            allowed &= 0o770 if shared else 0o700
+    return allowed
+
+
+def _lock(stream: BinaryIO) -> None:
+    """On Windows there is no need: a file that is open can't be deleted."""
+    if sys.platform != "win32":
+        import fcntl
+
+        fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+@cache
+def _sweep(folder: Path) -> None:
+    """Delete the drafts that killed runs left. An empty one may be about to be locked."""
+    for path in folder.glob(f".sat-{'[0-9a-f]' * 12}.tmp"):
+        with suppress(OSError):
+            if path.is_file() and path.stat().st_size:
+                with path.open("r+b") as stream:
+                    _lock(stream)
+                path.unlink()
