@@ -42,6 +42,17 @@ class Recording:
     channels: tuple[Samples, ...]
     source: Source
     tapes: tuple[Tape, ...]
+    tracks: tuple[Source, ...] = ()  # each channel's own file, where several were given
+
+    @property
+    def track_names(self) -> tuple[str, ...]:
+        """A name for each track: its file's stem, with as many folders as tell them apart."""
+        paths = [(track.path or Path(track.name)).with_suffix("").parts for track in self.tracks]
+        for depth in range(1, max(map(len, paths), default=0) + 1):
+            names = tuple(" ".join(parts[-depth:]) for parts in paths)
+            if len(set(names)) == len(names):
+                return names
+        return tuple(f"{parts[-1]} {number}" for number, parts in enumerate(paths, 1))
 
     def __enter__(self) -> Self:
         return self
@@ -90,7 +101,9 @@ def _open_file(file: Stream, track: int | None) -> Recording:
             progress.notice(f"{Path(name).name}: {notice}")
         stream.seek(0)
         digest = hashlib.file_digest(stream, "sha256")  # type: ignore[call-overload]
-        return _assemble(recorder, digest.hexdigest())
+        on_disk = isinstance(file, str | os.PathLike) and name == os.fspath(file)
+        path = Path(name).absolute() if on_disk and Path(name).is_file() else None
+        return _assemble(recorder, digest.hexdigest(), path)
 
 
 def _name(file: Stream) -> str:
@@ -139,12 +152,12 @@ def _disk_errors(name: str) -> Iterator[None]:
         raise SatError(f"{name}: {error.strerror or error}{hint}") from error
 
 
-def _assemble(recorder: Recorder, sha256: str) -> Recording:
+def _assemble(recorder: Recorder, sha256: str, path: Path | None = None) -> Recording:
     assert recorder.layout is not None
     tapes = tuple(recorder.tapes)
     centres = [channel.name == "FC" for channel in recorder.layout.channels]
     samples = at_usual_level(mix(tapes, np.where(centres, CENTRE_WEIGHT, 1.0)))
-    source = Source(Path(recorder.name).name, sha256, len(samples) / RATE)
+    source = Source(Path(recorder.name).name, sha256, len(samples) / RATE, path)
     return Recording(samples, tapes, source, tapes)
 
 
@@ -157,4 +170,5 @@ def _join_tracks(tracks: Sequence[Recording]) -> Recording:
         channels,
         Source(tracks[0].source.name, sha256, len(samples) / RATE),
         tuple(tape for track in tracks for tape in track.tapes),
+        tuple(track.source for track in tracks),
     )

@@ -58,12 +58,12 @@ class Exports:
 
     def __init__(self, stem: Path) -> None:
         self.paths = {name: stem.with_name(stem.name + f.suffix) for name, f in FORMATS.items()}
-        self._receipt_path = stem.parent / ".sat" / f"{stem.name}.receipt"
+        self.receipt_path = stem.parent / ".sat" / f"{stem.name}.receipt"
         self.receipt = Receipt()  # Without one, no file is ours, and all are safe.
         with suppress(OSError, msgspec.DecodeError, UnicodeError):
-            self.receipt = msgspec.json.decode(self._receipt_path.read_bytes(), type=Receipt)
+            self.receipt = msgspec.json.decode(self.receipt_path.read_bytes(), type=Receipt)
         if self.receipt.version > VERSION:
-            raise SatError(f"{self._receipt_path}: written by a newer sat; upgrade")
+            raise SatError(f"{self.receipt_path}: written by a newer sat; upgrade")
         self._hashes: dict[str, str] = {}
 
     def hash(self, format: str) -> str:
@@ -127,7 +127,7 @@ class Exports:
                 written[format] = [*filter(None, [self.untouched(format)]), new]
         receipt = replace(self.receipt, version=VERSION, written=written, **changes)
         files = {self.paths[format]: content for format, (content, _) in contents.items()}
-        listed = {self._receipt_path: msgspec.json.encode(receipt)} if written else {}
+        listed = {self.receipt_path: msgspec.json.encode(receipt)} if written else {}
         write_together(listed | files, sources=sources, keep=[self.paths[name] for name in keep])
         self.receipt, self._hashes = receipt, {}
         return list(files)
@@ -171,14 +171,43 @@ def save(
     All are written or none; an edited export is left, with a notice. `before` is what `file` holds
     now, if the caller has it. `keep` copies that first, for a change that can't be undone.
     """
-    exports = Exports(file.with_suffix(""))
-    exports.paths["json"] = file
+    exports, stored = beside(file), render(transcript, "json")
     before = before or (native.load(file) if file.exists() else transcript)
-    stored = render(transcript, "json")
-    made = _made(exports, before, file, content_hash(stored))
+    contents = _refreshed(exports, transcript, before, content_hash(stored))
+    contents["json"] = stored, None  # Last, so that a run that is killed can be repeated.
+    return exports.write(contents, [file], ["json"] if keep else [])
+
+
+def refresh(file: Path, before: Transcript | None = None) -> list[Path]:
+    """The second half of `save`, for a `file` that has been replaced. Earlier, it held `before`."""
+    exports, transcript = beside(file), native.load(file)
+    contents = _refreshed(exports, transcript, before or transcript, exports.hash("json"))
+    return exports.write(contents, [file])
+
+
+def beside(file: Path) -> Exports:
+    """The exports of the transcript that is stored in `file`."""
+    exports = Exports(file.with_suffix(""))
+    exports.paths = {name: path for name, path in exports.paths.items() if path != file}
+    exports.paths["json"] = file
+    return exports
+
+
+def belongings(file: Path) -> list[Path]:
+    """What should move with a transcript's file: its untouched exports, and their receipt."""
+    exports, transcript = beside(file), native.load(file)
+    recording = _made(exports, transcript, file, "").recording
+    own = [p for name, p in exports.paths.items() if exports.is_ours(name, transcript, recording)]
+    return [path for path in (*own, exports.receipt_path) if path != file and path.is_file()]
+
+
+def _refreshed(
+    exports: Exports, transcript: Transcript, before: Transcript, stored: str
+) -> dict[str, tuple[bytes, Written | None]]:
+    made = _made(exports, before, exports.paths["json"], stored)
     contents: dict[str, tuple[bytes, Written | None]] = {}
     for format, path in exports.paths.items():
-        if path == file or not path.is_file():
+        if format == "json" or not path.is_file():
             continue
         style = exports.style(format)
         if exports.is_ours(format, before, made.recording):
@@ -189,8 +218,7 @@ def save(
                 f"{path} differs from the transcript, so it is left as it is;"
                 f" `sat export --format {format}` writes it again."
             )
-    contents["json"] = stored, None  # Last, so that a run that is killed can be repeated.
-    return exports.write(contents, [file], ["json"] if keep else [])
+    return contents
 
 
 def is_outdated(path: Path) -> bool:
