@@ -1,10 +1,12 @@
-"""How sat writes a file: whole or not at all, and no more readable than what it was made from.
+"""How sat reads a user's text, and writes any file.
 
-A file that sat can't make again is never replaced without a copy that a notice names, and no copy
-replaces an earlier one. Callers say which files those are, with `keep`.
+A file is written whole or not at all, and no more readable than what it was made from. One that sat
+can't make again is never replaced without a copy that a notice names, and no copy replaces an
+earlier one. Callers say which files those are, with `keep`.
 """
 
 import os
+import re
 import secrets
 import stat
 import sys
@@ -15,11 +17,39 @@ from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
+import webencodings
+
 from sat import progress
 from sat.errors import SatError
 
 StrPath = str | os.PathLike[str]
 Sources = Collection[StrPath | None]  # What the content was made from. Only files that exist count.
+
+OPENING = 4096  # bytes, by which the wrong kind of file is known before the rest is read
+LARGE = 10**7  # bytes; a smaller file is read whatever its opening, for the better message
+MAX_BYTES = 500 * 10**6  # several times the transcript of the longest recording
+HOW_TO_SAVE = 'save it as UTF-8 (in Excel, as "CSV UTF-8"; in Notepad, under Save As, Encoding)'
+
+
+def read_text(path: Path, opening: str = "") -> str:
+    """UTF-8, or UTF-16 with a byte-order mark: without the mark, and with newlines as line ends.
+
+    A large file is read only if the pattern `opening` is found near its start.
+    """
+    try:
+        with path.open("rb") as stream:
+            data, size = stream.read(OPENING), path.stat().st_size
+            start = webencodings.decode(data, "utf-8")[0]
+            if "\0" in start:
+                raise SatError(f"{path}: is not text; if it should be, {HOW_TO_SAVE}")
+            if size > (MAX_BYTES if re.search(opening, start) else LARGE):
+                raise SatError(f"{path}: is the wrong kind of file, and too large to look through")
+            text: str = webencodings.decode(data + stream.read(), "utf-8", "strict")[0]
+    except UnicodeDecodeError:
+        raise SatError(f"{path}: not UTF-8 text; {HOW_TO_SAVE}") from None
+    except OSError as error:
+        raise SatError(f"{path}: {error.strerror}") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def write_atomic(

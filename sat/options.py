@@ -1,13 +1,16 @@
 """What a run can be told. The command's flags and the library's keywords are these fields."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from numbers import Real
 from pathlib import Path
 from typing import Any, Literal, Self, TypedDict, get_args
 
 from sat.errors import SatError
+from sat.files import read_text
 from sat.transcript import Turns, as_turns
 
 File = str | os.PathLike[str]
@@ -29,6 +32,12 @@ _FILES = (
     "xvectors",
     "segments",
 )
+# These name models, even beside a file or folder of the same name.
+_MODEL_NAMES = {
+    "model": r"auto|parakeet|(tiny|base|small|medium)(\.en)?|large(-v\d)?(-turbo)?|turbo",
+    "embedder": r"auto|campplus|builtin",
+}
+_TERMS_FILE = re.compile(r"[^,]*\.(txt|csv|tsv)", re.IGNORECASE)
 _NO_BEARING = ("threads", "state", "sample_rate")
 ABOUT_WORDS = ("model", "engine", "language", "vocabulary", "words", "refine", "llm")
 _NEEDS = (("xvectors", "segments"), ("segments", "xvectors"))
@@ -62,7 +71,7 @@ class Options(Setup):
     min_speakers: int | None = None
     max_speakers: int | None = None
     language: str | None = None  # None detects it once; "multi" does so for each turn
-    vocabulary: str | Sequence[str] = ""  # terms with commas between, or a list of them
+    vocabulary: File | Sequence[str] = ""  # terms with commas between, a list or a file of them
     track: int | None = None
     channels: Channels = "auto"
     sample_rate: float = 16_000  # of an array; a file knows its own
@@ -100,12 +109,16 @@ class Options(Setup):
         kinds: dict[str, Any] = {
             "language": str | None,
             "sample_rate": Real,
-            "vocabulary": Iterable | None,
+            "vocabulary": Iterable | os.PathLike | None,
         }
         for name, kind in (dict.fromkeys(_FILES, str | os.PathLike | None) | kinds).items():
             if not isinstance(getattr(self, name), kind):
                 raise TypeError(f"{name} can't be {getattr(self, name)!r:.40}")
-        if not isinstance(self.vocabulary, str):
+        if isinstance(self.vocabulary, str | os.PathLike):
+            if _names_terms(self.vocabulary):
+                object.__setattr__(self, "vocabulary", Path(self.vocabulary))
+                self.terms  # noqa: B018 (a bad file is found before the work)
+        else:
             terms = tuple(() if self.vocabulary is None else self.vocabulary)
             if not all(isinstance(term, str) for term in terms):
                 raise TypeError(f"vocabulary must be text or a list of it, not {terms!r:.40}")
@@ -113,8 +126,11 @@ class Options(Setup):
         if not isinstance(self.turns, str | os.PathLike | None):
             object.__setattr__(self, "turns", as_turns(self.turns))
 
-    @property
+    @cached_property
     def terms(self) -> str:
+        if isinstance(self.vocabulary, os.PathLike):
+            terms = re.split(r"[\n\t,;]", read_text(Path(self.vocabulary)))
+            return ", ".join(filter(None, (" ".join(t.strip(' "').split()) for t in terms)))
         return self.vocabulary if isinstance(self.vocabulary, str) else ", ".join(self.vocabulary)
 
     @property
@@ -126,7 +142,17 @@ class Options(Setup):
         """The files and folders that the options name."""
         given = {name: getattr(self, name) for name in (*_FILES, "words", "turns")}
         paths = {name: Path(file) for name, file in given.items() if file and _is_path(file)}
-        return {name: path for name, path in paths.items() if path.exists()}
+        if isinstance(self.vocabulary, Path):
+            paths["vocabulary"] = self.vocabulary
+        named = [n for n, names in _MODEL_NAMES.items() if _matches(names, given[n])]
+        return {n: path for n, path in paths.items() if n not in named and path.exists()}
+
+    @property
+    def private_files(self) -> tuple[Path, ...]:
+        """Those whose words or names go into the transcript."""
+        return tuple(
+            p for name, p in self.files.items() if name in ("words", "turns", "vocabulary")
+        )
 
     def but(self, **changes: Any) -> Self:
         """These options for one recording. A new speaker count replaces all the old bounds."""
@@ -140,8 +166,8 @@ class Options(Setup):
         left_out = _NO_BEARING if with_words else _NO_BEARING + ABOUT_WORDS
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         values |= {name: True for name in ("words", "turns") if not _is_path(values[name] or "")}
-        values["vocabulary"] = self.terms
         values |= {name: path.absolute().name for name, path in self.files.items()}
+        values["vocabulary"] = self.terms
         return {
             name: int(value) if name in _COUNTS else value if value is True else str(value)
             for name, value in values.items()
@@ -170,7 +196,7 @@ class CallKeywords(TypedDict, total=False):
     min_speakers: int | None
     max_speakers: int | None
     language: str | None
-    vocabulary: str | Sequence[str]
+    vocabulary: File | Sequence[str]
     track: int | None
     channels: Channels
     sample_rate: float
@@ -195,6 +221,17 @@ class Keywords(SetupKeywords, RecordingKeywords): ...
 
 def _is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike)
+
+
+def _matches(pattern: str | re.Pattern[str], value: object) -> bool:
+    return isinstance(value, str) and re.fullmatch(pattern, value) is not None
+
+
+def _names_terms(vocabulary: File) -> bool:
+    """Whether this is a file's name, even a mistyped one, and not the terms themselves."""
+    if not isinstance(vocabulary, str) or _matches(_TERMS_FILE, vocabulary):
+        return True
+    return os.path.isfile(vocabulary)  # noqa: PTH113 (Path.is_file raises on a long list of terms)
 
 
 def flag(name: str) -> str:

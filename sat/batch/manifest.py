@@ -11,7 +11,7 @@ from typing import Any
 
 from sat import progress
 from sat.errors import SatError
-from sat.formats.text import read_text
+from sat.files import read_text
 from sat.options import Options
 from sat.words.languages import check_language
 

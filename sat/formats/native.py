@@ -58,7 +58,7 @@ def to_document(transcript: Transcript) -> dict[str, Any]:
 def load(path: StrPath) -> Transcript:
     """Read a transcript's JSON file."""
     path = Path(path)
-    return from_document(read_json(path), str(path), path.parent)
+    return from_document(read_json(path, schema.FORMAT), str(path), path.parent)
 
 
 def is_transcript(document: Any) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from sat.errors import SatError
-from sat.formats.text import read_text
+from sat.files import read_text
 
 Row = tuple[str, list[str]]  # "file: line N", fields
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from sat.errors import SatError
-from sat.formats.text import read_text
+from sat.files import read_text
 
 SEPARATORS = "\t;|,"  # Ties go to the earliest: names and decimals hold commas, but seldom tabs.
 Fits = Callable[[Sequence[str]], object]

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sat.errors import SatError
+from sat.files import read_text
 from sat.formats import rttm
-from sat.formats.text import read_text
 from sat.transcript import Turn
 
 _SECONDS = r"(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d\d?)?"

@@ -17,9 +17,8 @@ from refine.prompts import named_format
 from sat import progress
 from sat.errors import SatError, as_sat_error
 from sat.extras import require, require_metrics
-from sat.files import StrPath, check_writable, write_atomic
+from sat.files import StrPath, check_writable, read_text, write_atomic
 from sat.formats.diarizationlm import Utterance, read_utterances
-from sat.formats.text import read_text
 from sat.refining.models import check_choice, choose_device, find_folder
 
 if TYPE_CHECKING:
