@@ -1,13 +1,46 @@
 """Where sentences, clauses and words end, in any script."""
 
 import re
+from functools import lru_cache
 
-SENTENCE_ENDS = tuple(".?!…。？！؟।")
-CLAUSE_ENDS = tuple(",;:-–—，、；：،")
+SENTENCE_ENDS = tuple(".?!…。？！؟।۔")
+CLAUSE_ENDS = tuple(",;:-–—，、；：،؛")
 OPENERS = "¿¡“‘„«([{「『（《〈【"
-CLOSERS = "\"'”’»)]」』） "
+CLOSERS = "\"'”’»)]」』）】》 "
 # Scripts that put no space between words: Thai, Lao, Myanmar, Khmer, kana and Han.
 UNSPACED = re.compile(
-    r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff"
-    r"\uff00-\uffef\U00020000-\U0003ffff]"
+    r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff"
+    r"\uff00-\uff9f\uffe0-\uffef\U00020000-\U0003ffff]"
 )
+# Words whose full stop rarely ends a sentence: titles, and the like of "U.S.".
+# The review page reads this pattern too, as JavaScript.
+ABBREVIATION = re.compile(
+    r"(?:Mr|Mrs|Ms|Mx|Dr|Dra|Drs|Prof|St|Mt|Rev|Fr|Hr|Sr|Sra|Srta|Mme|Mlle|Sig|Dott|Ing|Capt|Col"
+    r"|Gen|Gov|Lt|Sen|Sgt|Nr|vs|dhr|mevr|bzw|e\.g|i\.e|z\.B|[A-Z](?:\.[A-Z])+)\."
+)
+
+
+@lru_cache(maxsize=2**16)
+def ends_sentence(text: str) -> bool:
+    bare = text.rstrip(CLOSERS)
+    return bare.endswith(SENTENCE_ENDS) and not is_abbreviation(bare)
+
+
+def ends_clause(text: str) -> bool:
+    return text.rstrip(CLOSERS).endswith(CLAUSE_ENDS)
+
+
+def is_abbreviation(text: str) -> bool:
+    return ABBREVIATION.fullmatch(text.lstrip(OPENERS + "\"' ")) is not None
+
+
+def is_unspaced(character: str) -> bool:
+    """Whether its script puts no spaces between words."""
+    return UNSPACED.match(character) is not None
+
+
+def continues(before: str, text: str) -> bool:
+    """Whether `text` is the rest of a written word, as in `3` `.5` or `well` `-known`."""
+    if not before or not text or text[0].isspace() or before[-1].isspace():
+        return False
+    return not UNSPACED.search(before[-1] + text[0])

@@ -105,6 +105,8 @@ class Transcript:
 
     def rename(self, names: Mapping[str, str] | Mapping[int, str]) -> Transcript:
         """A copy with speakers renamed all at once. Those who end with one name are merged."""
+        from sat.formats.order import in_reading_order
+
         if not isinstance(names, Mapping) or not all(isinstance(n, str) for n in names.values()):
             raise TypeError(f"names must map each old name to a new one as text, not {names!r:.60}")
         speakers, names = self.speakers, {str(old): new for old, new in names.items()}
@@ -118,20 +120,30 @@ class Transcript:
         def named(speaker: str | None) -> str | None:
             return speaker and names.get(speaker, speaker)
 
-        words = tuple(
-            replace(
-                word, speaker=named(word.speaker), acoustic_speaker=named(word.acoustic_speaker)
-            )
-            for word in self.words
-        )
-        turns = tuple(replace(t, speaker=names.get(t.speaker, t.speaker)) for t in self.turns)
         merged = len({named(speaker) for speaker in speakers}) < len(speakers)
+        # Once two people have one name, only the order can tell their sentences apart.
+        words = tuple(
+            Word(
+                word.text,
+                word.start,
+                word.end,
+                named(word.speaker),
+                word.confidence,
+                word.speaker_confidence,
+                named(word.acoustic_speaker),
+                word.language,
+            )
+            for word in (in_reading_order(self.words) if merged else self.words)
+        )
+        turns = tuple(Turn(t.start, t.end, names.get(t.speaker, t.speaker)) for t in self.turns)
         return replace(self, words=words, turns=merge_turns(turns) if merged else turns)
 
     def rounded(self) -> Transcript:
         """A copy as precise as the JSON file: milliseconds, and confidences to three places."""
         words = tuple(
-            Word(
+            word
+            if _is_round(word)
+            else Word(
                 word.text,
                 _round(word.start),
                 _round(word.end),
@@ -253,3 +265,13 @@ def merge_turns(turns: Iterable[Turn]) -> tuple[Turn, ...]:
 
 def _round(value: float) -> float:
     return round(float(value), 3)
+
+
+def _is_round(word: Word) -> bool:
+    """Most words are, and testing one costs far less than making it again."""
+    for value in (word.start, word.end, word.confidence, word.speaker_confidence):
+        if value is not None and (
+            type(value) is not float or (value * 1000 + 0.5) // 1 / 1000 != value
+        ):
+            return False
+    return True

@@ -1,6 +1,7 @@
 """Transcripts for the tests of formats and of the review page."""
 
 import hashlib
+from dataclasses import astuple
 
 from hypothesis import strategies as st
 
@@ -19,6 +20,19 @@ def spoken(*lines, step=0.3):
             words.append(Word(word, len(words) * step, (len(words) + 1) * step, speaker))
         turns.append(Turn(start, len(words) * step, speaker))
     return Transcript(tuple(words), tuple(turns)).rounded()
+
+
+def said(speaker, text, start, step=0.3):
+    """One speaker's words from `start`, without a pause."""
+    times = [round(start + index * step, 3) for index in range(len(text.split()) + 1)]
+    return [Word(f" {word}", *times[n : n + 2], speaker) for n, word in enumerate(text.split())]
+
+
+def at_once(*speeches, language=None):
+    """A transcript of several people's words, sorted by start as a run leaves them."""
+    words = sorted((word for speech in speeches for word in speech), key=lambda word: word.start)
+    turns = sorted((Turn(s[0].start, s[-1].end, s[0].speaker) for s in speeches), key=astuple)
+    return Transcript(tuple(words), tuple(turns), language)
 
 
 def of_example(example):

@@ -30,7 +30,7 @@ FORMATS = {
     "srt": Format(".srt", "subtitles", "srt"),
     "vtt": Format(".vtt", "subtitles", "vtt"),
     "txt": Format(".txt", "documents", "txt"),
-    "html": Format(".html", "html.assembly", "html"),
+    "html": Format(".html", "html.review", "html"),
     "docx": Format(".docx", "documents", "docx"),
     "csv": Format(".csv", "documents", "csv"),
     "textgrid": Format(".TextGrid", "textgrid", "textgrid"),
@@ -114,7 +114,7 @@ def is_export(path: Path, transcript: Transcript, format: str, style: Style = PL
     except OSError:
         return False
     if format == "html":  # Its sound and its code are no part of the transcript.
-        from sat.formats.html.assembly import shows
+        from sat.formats.html.review import shows
 
         return shows(content, transcript.rounded())
     return content == render(identified(transcript, path, format), format, style=style)

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
-from sat.formats.passages import CLAUSE_END, continues, ends_sentence, one_line, utterances
+from sat.formats.passages import one_line, utterances
+from sat.punctuation import continues, ends_clause, ends_sentence
 from sat.transcript import Word
 
 COLUMNS = 42
@@ -102,7 +103,7 @@ def _break_cost(before: Word, after: Word) -> float:
     if ends_sentence(before.text):
         return SENTENCE
     # Thai has no full stop: its spaces end clauses.
-    if CLAUSE_END.search(before.text) or (spaced and "ก" <= before.text[-1] <= "๛"):
+    if ends_clause(before.text) or (spaced and "ก" <= before.text[-1] <= "๛"):
         return CLAUSE
     pause = min(max(after.start - before.end, 0.0), 0.6)
     return (SPACE if spaced else UNSPACED) - 5 * pause

@@ -1,92 +1,70 @@
 """Grouping words for readers and scorers, and the names and times shown beside them."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import PurePath
 
+from sat.formats.order import in_reading_order
+from sat.formats.order import reading_order as reading_order
+from sat.punctuation import continues
+from sat.punctuation import ends_sentence as ends_sentence
+from sat.punctuation import is_unspaced as is_unspaced
 from sat.transcript import Paragraph, Transcript, Word
 
-CLOSERS = "\"'”’»)\\]」』）】》"
-SENTENCE_END = re.compile(f"[.?!…。？！؟।][{CLOSERS}]*$")
-CLAUSE_END = re.compile(f"[,;:—–、，；：،][{CLOSERS}]*$")
-TITLE = re.compile(r"\s*(Mr|Mrs|Ms|Dr|Prof|St)\.$")
-OVERLAP = 0.02  # seconds; any less is rounding
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+PAUSE = 1.0  # seconds that end an utterance
 
-
-def ends_sentence(text: str) -> bool:
-    return bool(SENTENCE_END.search(text)) and not TITLE.match(text)
-
-
-def reading_order(words: Sequence[Word]) -> list[int]:
-    """The words' indices, with each sentence kept whole where people talk at once.
-
-    Words that overlap nobody else's stay in the order given.
-    """
-    phrases: list[list[int]] = []
-    latest: dict[str | None, list[int]] = {}
-    overlap_end = -1.0
-    for index, word in enumerate(words):
-        for speaker, other in latest.items():
-            if speaker != word.speaker and word.start + OVERLAP < words[other[-1]].end:
-                overlap_end = max(overlap_end, words[other[-1]].end)
-        phrase = latest.get(word.speaker)
-        if phrase:
-            last = words[phrase[-1]]
-            unfinished = word.start - last.end < 1 and not ends_sentence(last.text)
-            if unfinished and (phrase is phrases[-1] or overlap_end > last.start):
-                phrase.append(index)
-                continue
-        latest[word.speaker] = [index]
-        phrases.append(latest[word.speaker])
-    return [index for phrase in phrases for index in phrase]
+# Whether a run of one speaker's words, from its first to its last, ends before the next word.
+Cut = Callable[[Word, Word, Word], bool]
 
 
 def paragraphs(words: Sequence[Word]) -> Iterator[Paragraph]:
     """Cut at a change of speaker, a long silence, or a sentence's end once the text is long."""
-
-    def cut(first: Word, last: Word, word: Word) -> bool:
-        pause, length = word.start - last.end, last.end - first.start
-        if ends_sentence(last.text):
-            return pause >= 3 or length >= 45
-        return pause >= 10 or (length >= 120 and pause > 0)  # Some scripts mark no sentences.
-
-    return _group(words, cut)
+    return runs(in_reading_order(words), ends_paragraph)
 
 
-def utterances(words: Sequence[Word], pause: float = 1.0) -> Iterator[Paragraph]:
+def ends_paragraph(first: Word, last: Word, word: Word) -> bool:
+    pause, length = word.start - last.end, last.end - first.start
+    if ends_sentence(last.text):
+        return pause >= 3 or length >= 45
+    return pause >= 10 or (length >= 120 and pause > 0)  # Some scripts mark no sentences.
+
+
+def utterances(words: Sequence[Word], pause: float = PAUSE) -> Iterator[Paragraph]:
     """Cut at a change of speaker, or at a pause between whole words."""
-
-    def cut(first: Word, last: Word, word: Word) -> bool:
-        return word.start - last.end >= pause and not continues(last.text, word.text)
-
-    return _group(words, cut)
+    return runs(in_reading_order(words), at_pauses(pause))
 
 
 def utterances_by_start(words: Sequence[Word]) -> list[Paragraph]:
     return sorted(utterances(words), key=lambda line: line.start)
 
 
-def continues(before: str, text: str) -> bool:
-    """Whether `text` is the rest of a written word, as in `3` `.5` or `well` `-known`."""
-    seam = before[-1:] + text[:1]
-    return len(seam) == 2 and not any(c.isspace() or is_unspaced(c) for c in seam)
+def at_pauses(pause: float) -> Cut:
+    """Also where time steps back, as it does between two sentences that were said at once."""
+
+    def cut(first: Word, last: Word, word: Word) -> bool:
+        apart = word.start - last.end >= pause or word.start < last.start
+        return apart and not continues(last.text, word.text)
+
+    return cut
 
 
-def is_unspaced(character: str) -> bool:
-    """Whether its script puts no spaces between words: Chinese, Japanese, Thai and neighbours."""
-    return (
-        "\u0e00" <= character <= "\u109f"  # Thai, Lao, Tibetan, Myanmar
-        or "\u1780" <= character <= "\u17ff"  # Khmer
-        or "\u2e80" <= character <= "\u9fff"  # kana, ideographs and their punctuation
-        or "\uff00" <= character <= "\uff9f"  # full-width forms
-        or "\U00020000" <= character <= "\U0003ffff"
-    )
+def sentences(ordered: Iterable[Word]) -> Iterator[Paragraph]:
+    """Utterances, cut at each sentence's end too. The words are in reading order."""
+    paused = at_pauses(PAUSE)
+
+    def cut(first: Word, last: Word, word: Word) -> bool:
+        ended = ends_sentence(last.text) and not continues(last.text, word.text)
+        return ended or paused(first, last, word)
+
+    return runs(ordered, cut)
 
 
-def _group(words: Sequence[Word], cut: Callable[[Word, Word, Word], bool]) -> Iterator[Paragraph]:
+def runs(ordered: Iterable[Word], cut: Cut) -> Iterator[Paragraph]:
+    """Words that are in reading order, cut at each change of speaker and wherever `cut` says."""
     run: list[Word] = []
-    for word in (words[index] for index in reading_order(words)):
+    for word in ordered:
         if run and (word.speaker != run[0].speaker or cut(run[0], run[-1], word)):
             yield Paragraph(tuple(run))
             run = []
@@ -94,6 +72,27 @@ def _group(words: Sequence[Word], cut: Callable[[Word, Word, Word], bool]) -> It
             run.append(word)
     if run:
         yield Paragraph(tuple(run))
+
+
+def by_speaker(words: Iterable[Word]) -> dict[str | None, list[Word]]:
+    own: dict[str | None, list[Word]] = {}
+    for word in words:
+        own.setdefault(word.speaker, []).append(word)
+    return own
+
+
+def whole_words(words: Iterable[Word]) -> list[Word]:
+    """The words with pieces such as `well` `-known` joined. They are one speaker's, in order."""
+    whole: list[Word] = []
+    for word in words:
+        if whole and continues(whole[-1].text, word.text):
+            last = whole[-1]
+            known = [each.confidence for each in (last, word) if each.confidence is not None]
+            end, confidence = max(last.end, word.end), min(known, default=None)
+            whole[-1] = replace(last, text=last.text + word.text, end=end, confidence=confidence)
+        else:
+            whole.append(word)
+    return whole
 
 
 def one_line(text: str) -> str:
@@ -121,3 +120,9 @@ def title(transcript: Transcript) -> str:
 def clock(seconds: float) -> str:
     minutes, second = divmod(int(seconds), 60)
     return f"{minutes // 60:02}:{minutes % 60:02}:{second:02}"
+
+
+def fine_clock(seconds: float, point: str, places: int) -> str:
+    """The time with a fraction of so many places after `point`, such as `00:01:02,500`."""
+    whole, rest = divmod(round(seconds * 10**places), 10**places)
+    return f"{clock(whole)}{point}{rest:0{places}}"
