@@ -19,6 +19,7 @@ from sat.models.networks import segmenter_path
 from sat.options import Setup
 from sat.runtime.workers import default_threads
 from sat.speakers.networks import SpeakerModels, load_speaker_models
+from sat.speakers.rebuilt import fastest
 
 if TYPE_CHECKING:
     from sat.refining.refiner import Refiner
@@ -85,6 +86,7 @@ class Models:
 
     def _load_segmenter(self) -> tuple[Segmenter, str]:
         path = segmenter_path(str(self.setup.segmenter) if self.setup.segmenter else None)
+        path = fastest(path, self.setup.device)
         return Segmenter(path, self.setup.device), hashlib.sha256(path.read_bytes()).hexdigest()
 
     def _load_speaker_models(self) -> SpeakerModels:

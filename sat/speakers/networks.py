@@ -11,6 +11,7 @@ from kaldi_stage.types import ModelError
 from sat.errors import SatError, as_sat_error
 from sat.files import StrPath
 from sat.models.networks import choose_embedder
+from sat.speakers.rebuilt import fastest
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ def load_speaker_models(
         name, network = NNET3, Extractor(Path(backend, "final.raw"), Path(backend, "mfcc.conf"))
     else:
         chosen = choose_embedder(choice)
-        name, network = chosen.name, Embedder(chosen.path, device)
+        name, network = chosen.name, Embedder(fastest(chosen.path, device), device)
     if bundle is None:
         return SpeakerModels(network, stock_backend(network), name)
     if misfit := _misfit(bundle, network, name):

@@ -1,0 +1,1 @@
+"""The two published networks, rebuilt from their weights as graphs that run faster on a CPU."""
