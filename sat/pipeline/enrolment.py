@@ -1,6 +1,8 @@
 """Learn a person's voice from clips of them alone, or from a finished transcript."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Unpack
@@ -13,14 +15,14 @@ from kaldi_stage.pieces import embed_pieces
 from kaldi_stage.segmentation import runs, segment
 from kaldi_stage.types import RATE, Floats, ModelError, Runner, Samples, run_in_turn
 from sat import progress
-from sat.audio import Audio, open_recording
+from sat.audio import Audio, Recording, open_recording
 from sat.errors import SatError, as_sat_error
 from sat.files import StrPath, check_writable
 from sat.formats.native import load
 from sat.options import Setup, SetupKeywords
 from sat.pipeline.models import Models
 from sat.runtime.workers import Workers
-from sat.speakers.voices import store
+from sat.speakers.voices import name_voices, read_voices, store
 from sat.speakers.voices.calibration import calibration_for, threshold
 from sat.speakers.voices.store import Print
 from sat.transcript import Transcript, Turn, Word
@@ -122,27 +124,61 @@ def _from_transcript(
     run: Runner,
 ) -> Print:
     transcript = given if isinstance(given, Transcript) else load(given)
-    where, source = "the transcript" if given is transcript else given, transcript.source
+    where = "the transcript" if given is transcript else given
     if speaker not in transcript.speakers:
         known = ", ".join(transcript.speakers) or "none"
         raise SatError(f"{where}: has no speaker {speaker!r}; --speaker takes one of: {known}")
-    if not audio and not (source and source.path and source.path.is_file()):
+    if not audio and not _beside(transcript):
         raise SatError(f"{where}: its recording isn't beside it; give the audio after the name")
     spans = solo_spans(transcript, speaker)
     if not len(spans):
         raise SatError(f"{where}: speaker {speaker!r} never speaks alone")
-    files: Any = audio or (source and source.path,)
+    with _recording_of(transcript, where, audio or _beside(transcript), sample_rate) as recording:
+        vector = mean_voice(recording.samples, spans, models.embedder, run)
+    return Print(recording.source.sha256, round(float(np.diff(spans).sum()), 2), _numbers(vector))
+
+
+def recognise(
+    transcript: Transcript, voices: StrPath, models: Models, audio: StrPath | None = None
+) -> dict[str, str]:
+    """From label to enrolled name, for each speaker of a finished transcript who is recognised."""
+    known, files = read_voices(voices, models.embedder), (audio,) if audio else _beside(transcript)
+    if not files:
+        name = transcript.source.name if transcript.source else "its recording"
+        raise SatError(f"{name} isn't beside the transcript, and voices are recognised from it")
+    with (
+        _recording_of(transcript, "the transcript", files) as recording,
+        Workers(models.threads) as run,
+        as_sat_error(ModelError),
+    ):
+        heard = {
+            speaker: mean_voice(recording.samples, spans, models.embedder, run)
+            for speaker in transcript.speakers
+            if len(spans := solo_spans(transcript, speaker))
+        }
+    return name_voices(known, heard)
+
+
+def _beside(transcript: Transcript) -> tuple[Path, ...]:
+    path = transcript.source and transcript.source.path
+    return (path,) if path and path.is_file() else ()
+
+
+@contextmanager
+def _recording_of(
+    transcript: Transcript, where: object, files: tuple[Any, ...], sample_rate: float = RATE
+) -> Iterator[Recording]:
+    """`files` opened as the transcript's job opened them, if they are what it heard."""
     track = transcript.run.settings.get("track")
     with open_recording(
         files if len(files) > 1 else files[0], track=track, sample_rate=sample_rate
     ) as recording:
         heard = recording.source
-        if source and source.sha256 != heard.sha256:
+        if transcript.source and transcript.source.sha256 != heard.sha256:
             raise SatError(f"{heard.name}: not the recording that {where} was made from")
-        if spans.max() > heard.duration + 1:
+        if replace(transcript, source=None).duration > heard.duration + 1:
             raise SatError(f"{heard.name}: ends before {where} does")
-        vector = mean_voice(recording.samples, spans, models.embedder, run)
-    return Print(heard.sha256, round(float(np.diff(spans).sum()), 2), _numbers(vector))
+        yield recording
 
 
 def solo_spans(transcript: Transcript, speaker: str, most: float = MOST_SECONDS) -> Floats:

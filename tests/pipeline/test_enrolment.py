@@ -12,7 +12,9 @@ from sat import SatError, Transcript, Turn, Word, progress
 from sat.audio import open_recording
 from sat.cli import app
 from sat.formats.rttm import read_rttm
-from sat.pipeline.enrolment import solo_spans
+from sat.options import Setup
+from sat.pipeline.enrolment import recognise, solo_spans
+from sat.pipeline.models import Models
 from sat.speakers.voices.store import list_voices, remove_voices
 
 SETUP = {"embedder": "builtin", "threads": 1}
@@ -169,3 +171,11 @@ def test_only_speech_that_is_nobody_elses_is_used():
     assert solo_spans(corrected, "1").tolist() == [[0, 2], [2, 4], [6, 8]]
     assert len(solo_spans(corrected, "1", most=5)) == 2
     assert len(solo_spans(corrected, "2")) == 0
+
+
+def test_a_finished_transcript_is_recognised_from_its_recording(reference, enrolled, tmp_path):
+    numbered, models = reference.rename({"Host": "1", "Guest": "2"}), Models(Setup(**SETUP))
+    assert recognise(numbered, enrolled, models) == {"1": "Host", "2": "Guest"}
+    moved = replace(numbered, source=replace(numbered.source, path=tmp_path / "gone.opus"))
+    with pytest.raises(SatError, match=r"conversation\.opus isn't beside"):
+        recognise(moved, enrolled, models)

@@ -1,5 +1,6 @@
 """Give enrolled names to a recording's speakers. A wrong name is worse than none."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,19 +36,24 @@ def read_voices(path: StrPath, embedder: SpeakerNetwork) -> Voices:
 
 
 def name_speakers(voices: Voices, diarization: Diarization) -> dict[str, str]:
-    """From label to name, for each speaker who is recognised.
+    """From label to name, for each speaker who is recognised."""
+    heard = np.flatnonzero(diarization.voice_seconds > 0)
+    return name_voices(voices, {str(who + 1): diarization.voices[who] for who in heard})
+
+
+def name_voices(voices: Voices, heard: Mapping[str, Floats]) -> dict[str, str]:
+    """The same, from each label's mean x-vector.
 
     A speaker takes only their best name and a name only its best speaker. An assignment that
     maximised the total would hand a second-best name to half of a speaker who was split in two.
     """
-    heard = np.flatnonzero(diarization.voice_seconds > 0)
-    if not voices.names or not len(heard):
+    if not voices.names or not heard:
         return {}
-    scores = voices.calibration.scores(diarization.voices[heard], voices.vectors)
+    scores = voices.calibration.scores(np.array(list(heard.values())), voices.vectors)
     bar = threshold(len(voices.names))
     labels: dict[str, str] = {}
     for speaker in np.argsort(-scores.max(axis=1), kind="stable"):
         row = scores[speaker]
         if row.max() > bar and (row > row.max() - MARGIN).sum() == 1:
-            labels.setdefault(voices.names[row.argmax()], str(heard[speaker] + 1))
+            labels.setdefault(voices.names[row.argmax()], list(heard)[speaker])
     return {label: name for name, label in labels.items()}
