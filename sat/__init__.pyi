@@ -13,7 +13,12 @@ from .refining.refiner import refine as refine
 from .scoring.evaluation import evaluate as evaluate
 from .speakers.voices.store import list_voices as list_voices
 from .speakers.voices.store import remove_voices as remove_voices
+from .study.exports import export as export
+from .study.pseudonyms import pseudonymise as pseudonymise
+from .study.renaming import rename as rename
+from .study.replacing import replace as replace
 from .study.searching import search as search
+from .study.statistics import stats as stats
 from .training.kaldi_import import import_kaldi as import_kaldi
 from .training.refiner import train_refiner as train_refiner
 from .training.trainer import train_backend as train_backend

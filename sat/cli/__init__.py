@@ -14,11 +14,14 @@ from sat.cli import (
     export,
     import_kaldi,
     models,
+    pseudonymise,
     refine,
     rename,
+    replace,
     search,
     serve,
     state,
+    stats,
     train_backend,
     train_refiner,
     train_xvector,
@@ -45,6 +48,10 @@ app.command("diarize")(transcribe.diarize)
 app.command("export")(export.command)
 app.command("rename")(rename.command)
 app.command("search")(search.command)
+app.command("replace")(replace.command)
+app.command("pseudonymise")(pseudonymise.command)
+app.command("pseudonymize", hidden=True)(pseudonymise.command)
+app.command("stats")(stats.command)
 app.command("enroll")(voices.enroll)
 app.command("refine")(refine.command)
 app.command("serve")(serve.command)

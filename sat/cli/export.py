@@ -6,21 +6,19 @@ from typing import Annotated
 
 import typer
 
+from sat.cli.style import FORMATS_HELP, with_style
+from sat.cli.transcripts import Paths, conclude
 from sat.errors import SatError
+from sat.formats.style import Style
 
 
+@with_style
 def command(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE.json...", help="Transcripts.")],
+    paths: Paths,
     formats: Annotated[
-        list[str],
-        typer.Option(
-            "--format",
-            "-f",
-            metavar="LIST",
-            help="Any of srt, vtt, txt, html, docx, csv, textgrid, rttm, stm, seglst, tagged,"
-            " diarizationlm and json, with commas between.",
-        ),
+        list[str], typer.Option("--format", "-f", metavar="LIST", help=FORMATS_HELP)
     ],
+    style: Style,
     output: Annotated[
         Path | None,
         typer.Option(
@@ -35,32 +33,16 @@ def command(
         typer.Option(metavar="FILE", help="The recording for the html page, if it isn't found."),
     ] = None,
 ) -> None:
-    """Write a transcript in other formats. No model is loaded."""
-    from sat.cli import FAILED, PARTLY_FAILED
+    """Write transcripts in other formats. A folder's csv is one table. No model is loaded."""
     from sat.cli.console import say
-    from sat.formats import native, parse_formats
-    from sat.study import exports
+    from sat.formats import parse_formats
+    from sat.study import exports, folders
 
-    chosen = parse_formats(formats)
-    if audio and len(files) > 1:
-        raise SatError("--audio goes with one transcript")
+    chosen, files = parse_formats(formats), folders.find(paths)
     if output == Path("-"):
-        if len(files) > 1 or len(chosen) > 1:
-            raise SatError("-o - prints one transcript in one format")
-        sys.stdout.buffer.write(
-            exports.content_of(native.load(files[0]), files[0], chosen[0], audio)
-        )
+        sys.stdout.buffer.write(exports.content(files, chosen, style, audio))
         return
-    stems = [file.stem.casefold() for file in files]
-    if output and len(set(stems)) < len(stems):
-        raise SatError(f"{output}: two of the transcripts have one name; export them apart")
-    failures = 0
-    for file in files:
-        try:
-            for path in exports.export(file, chosen, output or file.parent, audio):
-                say(f"Wrote {path}")
-        except SatError as error:
-            say(f"sat: {error}", "red")
-            failures += 1
-    if failures:
-        raise typer.Exit(FAILED if failures == len(files) else PARTLY_FAILED)
+    failures: list[SatError] = []
+    for path in exports.write(files, chosen, output, style, audio, failures):
+        say(f"Wrote {path}")
+    conclude(failures, len(files))

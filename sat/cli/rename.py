@@ -1,49 +1,79 @@
 """`sat rename`."""
 
-import unicodedata
-from collections.abc import Sequence
+import os
+from collections.abc import Collection
+from itertools import takewhile
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from sat.errors import SatError
+from sat.options import Device, Setup
+
+VOICES = "Naming by voice"
 
 
 def command(
-    file: Annotated[Path, typer.Argument(metavar="FILE.json", help="A transcript.")],
-    pairs: Annotated[
-        list[str], typer.Argument(metavar="OLD=NEW...", help='For example: 1=Host 2="First guest"')
+    arguments: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="PATH... [OLD=NEW]...",
+            help='Transcripts or folders, then names. For example: a.json 1=Host 2="First guest"',
+        ),
     ],
+    voices: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Name the speakers whom `sat enroll` put in this file.",
+            rich_help_panel=VOICES,
+        ),
+    ] = None,
+    audio: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="The recording, if it isn't found.", rich_help_panel=VOICES
+        ),
+    ] = None,
+    embedder: Annotated[
+        str, typer.Option(help="The network that they were enrolled with.", rich_help_panel=VOICES)
+    ] = "auto",
+    backend: Annotated[
+        Path | None, typer.Option(help="A trained or imported bundle.", rich_help_panel=VOICES)
+    ] = None,
+    device: Annotated[
+        Device, typer.Option(help="Where the network runs.", rich_help_panel=VOICES)
+    ] = "cpu",
+    threads: Annotated[
+        int | None, typer.Option(min=1, show_default="every core", rich_help_panel=VOICES)
+    ] = None,
 ) -> None:
-    """Name the speakers, in a transcript and its exports. Two who get one name are merged."""
+    """Name the speakers, in transcripts and their exports. Two who get one name are merged."""
     from sat.cli.console import say
-    from sat.formats import native
-    from sat.study import exports
+    from sat.study import renaming
 
-    transcript = native.load(file)
+    paths = [arguments[0], *takewhile(_is_path, arguments[1:])]
+    transcripts = renaming.load(paths)
+    speakers = {name for transcript in transcripts.values() for name in transcript.speakers}
     names: dict[str, str] = {}
-    for pair in pairs:
-        old, new = _split(pair, transcript.speakers)
+    for pair in arguments[len(paths) :]:
+        old, new = _split(pair, speakers)
         if names.setdefault(old, new) != new:
             raise SatError(f"speaker {old!r} is given two names: {names[old]!r} and {new!r}")
-    for path in exports.rename(file, transcript, names):
+    setup = Setup(embedder=embedder, backend=backend, device=device, threads=threads)
+    for path in renaming.in_transcripts(transcripts, names, voices, audio, setup):
         say(f"Wrote {path}")
 
 
-def _split(pair: str, speakers: Sequence[str]) -> tuple[str, str]:
-    """The old name may be typed as the exports show it, such as `Speaker 1`, in any case."""
+def _is_path(argument: str) -> bool:
+    return os.path.lexists(argument) or ("=" not in argument and argument.endswith((".json", "/")))
+
+
+def _split(pair: str, speakers: Collection[str]) -> tuple[str, str]:
+    """Either name may have an equals sign in it."""
     if "=" not in pair:
         raise SatError(f"{pair!r} is not OLD=NEW; put quotes round a name that has spaces")
-    known = next((name for name in speakers if pair.startswith(f"{name}=")), None)
-    if known:
-        return known, pair[len(known) + 1 :].strip()
-    old, new = (part.strip() for part in pair.split("=", 1))
-    alike = [
-        name for name in speakers if _folded(old) in (_folded(name), _folded(f"Speaker {name}"))
-    ]
-    return alike[0] if len(alike) == 1 else old, new
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+    known = [name for name in speakers if pair.startswith(f"{name}=")]
+    old = max(known, key=len) if known else pair.partition("=")[0]
+    return old if known else old.strip(), pair[len(old) + 1 :].strip()

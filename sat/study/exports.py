@@ -1,75 +1,88 @@
-"""Writing a stored transcript's exports again, without losing any file that is in the way."""
+"""`sat.export`: stored transcripts in other formats."""
 
-from collections.abc import Mapping, Sequence
-from itertools import count
+import os
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Unpack
 
-from sat import progress
 from sat.errors import SatError
-from sat.files import write_atomic
-from sat.formats import FORMATS, identified, is_export, render
-from sat.formats.html.sound import find_audio
-from sat.formats.native import load
-from sat.transcript import Transcript
+from sat.files import StrPath
+from sat.formats import native, parse_formats, receipts
+from sat.formats.style import Style, StyleKeywords
+from sat.study import tables
+from sat.study.folders import Paths, Stored, each, find
 
 
 def export(
-    file: Path, formats: Sequence[str], folder: Path, audio: Path | None = None
+    paths: Paths,
+    formats: str | Iterable[str],
+    output: StrPath | None = None,
+    *,
+    audio: StrPath | None = None,
+    **style: Unpack[StyleKeywords],
 ) -> list[Path]:
-    """Write `file` in each format. A different file of the same name is kept as a backup."""
-    transcript = load(file)
-    written = []
-    for format in formats:
-        path = folder / _sibling(file, format).name
-        sound = audio or (find_audio(transcript, [path]) if format == "html" else None)
-        content = content_of(transcript, file, format, sound)
-        if path.is_file() and not is_export(path, transcript, format):
-            _back_up(path)
-        write_atomic(path, content)
-        written.append(path)
+    """Write each transcript in `formats`, beside it or under `output`, and return the files.
+
+    The CSV of a folder is one table, `transcripts.csv`, unless `output` is a name for it.
+    """
+    folder, sound = (None if path is None else Path(path) for path in (output, audio))
+    return write(find(paths), parse_formats(formats), folder, Style(**style), sound)
+
+
+def write(
+    files: Sequence[Stored],
+    formats: Sequence[str],
+    output: Path | None,
+    style: Style,
+    audio: Path | None = None,
+    failures: list[SatError] | None = None,
+) -> list[Path]:
+    if audio and len(files) > 1:
+        raise SatError("--audio goes with one transcript")
+    table_of = {stored: _table(stored, formats, output, len(files)) for stored in files}
+    own = {stored: [f for f in formats if f != "csv" or not table_of[stored]] for stored in files}
+    stems = [str(stored.place.with_suffix("")).casefold() for stored in files]
+    if output and len(set(stems)) < len(stems):
+        raise SatError(f"{output}: two of the transcripts have one name; export them apart")
+    rows: dict[Path, dict[Stored, tables.Rows]] = {}
+
+    def one(stored: Stored) -> list[Path]:
+        transcript = native.load(stored.path)
+        if table := table_of[stored]:
+            rows.setdefault(table, {})[stored] = tables.rows_of(transcript, stored, style)
+        if not own[stored]:
+            return []
+        folder = output and output / stored.place.parent
+        return receipts.export(
+            transcript, stored.path, own[stored], folder=folder, style=style, audio=audio
+        )
+
+    written = [path for paths in each(files, one, failures) for path in paths]
+    for path, parts in rows.items():
+        here = os.path.realpath(path.parent)
+        whole = all(part.folder and os.path.realpath(part.folder) == here for part in parts)
+        content, sources = tables.dumps(parts.values()), [part.path for part in parts]
+        written.append(tables.write(path, content, sources, style, of_folder=whole))
     return written
 
 
-def content_of(transcript: Transcript, file: Path, format: str, audio: Path | None = None) -> bytes:
-    """One export of the transcript that is stored in `file`."""
-    path = _sibling(file, format)
-    if format == "html" and audio is None:
-        audio = find_audio(transcript, [path])
-    return render(identified(transcript, path, format), format, audio)
+def content(
+    files: Sequence[Stored], formats: Sequence[str], style: Style, audio: Path | None = None
+) -> bytes:
+    """What `-o -` prints."""
+    if list(formats) == ["csv"] and (len(files) > 1 or files[0].folder):
+        return tables.dumps(tables.rows_of(native.load(f.path), f, style) for f in files)
+    if len(files) > 1 or len(formats) > 1:
+        raise SatError("-o - prints one transcript in one format, or any number as csv")
+    file = files[0].path
+    return receipts.beside(file).render(native.load(file), formats[0], style, audio)
 
 
-def rename(file: Path, transcript: Transcript, names: Mapping[str, str]) -> list[Path]:
-    """Rename the speakers of `transcript` in its file, and in the untouched exports beside it."""
-    try:
-        renamed = transcript.rename(names)
-    except SatError as error:
-        raise SatError(f"{file}: {error}") from error
-    contents = {}
-    for format in FORMATS:
-        path = _sibling(file, format)
-        if format == "json" or path == file or not path.is_file():
-            continue
-        if is_export(path, transcript, format):
-            contents[path] = content_of(renamed, file, format)
-        elif not is_export(path, renamed, format):
-            progress.notice(
-                f"{path} differs from the transcript, so it is left as it is;"
-                f" `sat export --format {format}` writes it again."
-            )
-    contents[file] = render(renamed, "json")  # Last, so that a run cut short can be repeated.
-    if len(renamed.speakers) < len(transcript.speakers):
-        _back_up(file)  # No renaming undoes a merge.
-    for path, content in contents.items():
-        write_atomic(path, content)
-    return list(contents)
-
-
-def _sibling(file: Path, format: str) -> Path:
-    return file.with_name(file.stem + FORMATS[format].suffix)
-
-
-def _back_up(path: Path) -> None:
-    names = (f"{path.name}.bak{number or ''}" for number in count())
-    backup = next(free for name in names if not (free := path.with_name(name)).exists())
-    write_atomic(backup, path.read_bytes(), private=not path.stat().st_mode & 0o044)
-    progress.notice(f"The earlier {path.name} is kept as {backup}.")
+def _table(stored: Stored, formats: Sequence[str], output: Path | None, count: int) -> Path | None:
+    """The table that this transcript's rows go to, unless it gets a CSV of its own."""
+    named = output and output.suffix.lower() == ".csv" and not output.is_dir()
+    if named and list(formats) == ["csv"] and (stored.folder or count > 1):
+        return output
+    if "csv" in formats and stored.folder:
+        return (output or stored.folder) / f"{tables.STEM}.csv"
+    return None

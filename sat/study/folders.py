@@ -22,7 +22,12 @@ _PEEK = 1 << 16  # bytes, at each end of a file, in which a transcript says what
 @dataclass(frozen=True)
 class Stored:
     path: Path
-    place: Path  # under the folder that was named, or else its bare name
+    folder: Path | None = None  # the one that was named, if the file wasn't
+
+    @property
+    def place(self) -> Path:
+        """Where it lies under that folder."""
+        return self.path.relative_to(self.folder or self.path.parent)
 
 
 def find(paths: Paths, without: Path | None = None) -> list[Stored]:
@@ -32,10 +37,10 @@ def find(paths: Paths, without: Path | None = None) -> list[Stored]:
     """
     found: dict[str, Stored] = {}
     for path in map(Path, _listed(paths, "paths", (str, os.PathLike))):
-        inside = [Stored(file, file.relative_to(path)) for file in _walk(path, without)]
+        inside = [Stored(file, path) for file in _walk(path, without)]
         if path.is_dir() and not inside:
             raise SatError(f"{path}: no transcripts in this folder; sat keeps them as JSON")
-        for stored in inside or [Stored(path, Path(path.name))]:
+        for stored in inside or [Stored(path)]:
             found.setdefault(os.path.realpath(stored.path), stored)
     return list(found.values())
 

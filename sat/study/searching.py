@@ -22,7 +22,7 @@ PAUSE = 2.0  # seconds of a speaker's silence that end a sentence, whatever its 
 PHRASE_PAUSE = 10.0  # and that no phrase spans
 CONTEXT = 40  # words shown on each side of a match at most, since some text marks no sentences
 
-Words = Sequence[Word] | Sequence[schema.Word]
+Words = Sequence[Word | schema.Word]
 _decode = msgspec.json.Decoder(schema.Transcript).decode
 _ends_sentence = lru_cache(1 << 16)(ends_sentence)
 _VOCABULARY = 1 << 17  # words whose folded form is remembered
@@ -37,6 +37,8 @@ class Match:
     end: float
     speaker: str | None
     text: str
+    word: int  # the index of the first word that matches, among the transcript's
+    span: tuple[int, int]  # the characters of `text` that the matching words take
 
 
 def search(text: str, transcripts: Sources, *, speaker: str | int | None = None) -> list[Match]:
@@ -74,15 +76,18 @@ def matches(
 ) -> list[Match]:
     file = None if isinstance(source, Transcript) else source
     words = source.words if isinstance(source, Transcript) else _stored_words(source)
-    own: dict[str | None, list] = {}
-    for who, run in groupby(words, attrgetter("speaker")):
+    speakers = [word.speaker for word in words]
+    own: dict[str | None, list[int]] = {}
+    for who, run in groupby(range(len(words)), speakers.__getitem__):
         own.setdefault(who, []).extend(run)
-    found = [
-        Match(file, start, end, who, sentence)
-        for who, said in own.items()
-        if speaker is None or means(str(speaker), who)
-        for start, end, sentence in _sentences(wanted, said)
-    ]
+    found = []
+    for who, indices in own.items():
+        if speaker is None or means(str(speaker), who):
+            said = [words[index] for index in indices]
+            found += [
+                Match(file, said[first].start, said[last].end, who, text, indices[first], span)
+                for first, last, text, span in _sentences(wanted, said)
+            ]
     return sorted(found, key=attrgetter("start"))
 
 
@@ -101,8 +106,10 @@ def _searchable(text: str) -> str:
     return "".join(" " if c.isspace() else "-" if is_punctuation(c) else c for c in fold(text))
 
 
-def _sentences(wanted: re.Pattern[str], words: Words) -> Iterator[tuple[float, float, str]]:
-    """The times of each match in one speaker's words, and the sentence around it."""
+def _sentences(
+    wanted: re.Pattern[str], words: Words
+) -> Iterator[tuple[int, int, str, tuple[int, int]]]:
+    """Each match in one speaker's words: its first and last, its sentence, and where in that."""
     texts = [word.text for word in words]
     folded = list(map(_searchable, texts))
     running, ends = "".join(folded), None
@@ -127,6 +134,14 @@ def _sentences(wanted: re.Pattern[str], words: Words) -> Iterator[tuple[float, f
         right, most = last, min(len(words) - 1, last + CONTEXT)
         while right < most and not parted(right):
             right += 1
-        sentence = " ".join("".join(texts[left : right + 1]).split())
-        yield words[first].start, words[last].end, sentence
+        sentence, upto, hit = (
+            _tidy(texts[left : right + 1]),
+            _tidy(texts[left : last + 1]),
+            _tidy(texts[first : last + 1]),
+        )
+        yield first, last, sentence, (len(upto) - len(hit), len(upto))
         at, shown = ends[right], right + 1
+
+
+def _tidy(texts: list[str]) -> str:
+    return " ".join("".join(texts).split())

@@ -83,7 +83,7 @@ def test_seglst_times_may_be_text_or_absent(saved):
 @pytest.mark.parametrize(
     ("read", "content", "message"),
     [
-        (read_rttm, RTTM.encode("utf-16"), "not UTF-8"),
+        (read_rttm, RTTM.encode("cp1252"), "not UTF-8"),
         (read_rttm, "just some prose\n", "line 1: not an RTTM line"),
         (read_rttm, RTTM + "a stray remark\n", "line 3: not an RTTM line"),
         (read_rttm, RTTM.replace(" ", ","), "line 1: .*separated by spaces"),

@@ -1,11 +1,14 @@
-"""`sat export` and `sat rename`."""
+"""`sat export`, `sat rename` and `sat stats`."""
 
+import csv
 import shutil
+from pathlib import Path
 
 import pytest
-from transcripts import of_example
+from transcripts import of_example, spoken
 from typer.testing import CliRunner
 
+from sat import SatError, export, files, rename, stats
 from sat.cli import app
 from sat.formats import FORMATS, is_export
 from sat.formats.native import load
@@ -17,7 +20,7 @@ def sat(*arguments):
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 
 
 def has_sound(page):
@@ -105,3 +108,81 @@ def test_the_page_takes_only_the_right_recording_from_beside_the_transcript(stor
     stored.with_name(example.name).unlink()
     sat("export", stored, "-f", "html", "-o", "out")
     assert has_sound(stored.parent / "out" / "talk.html")
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    spoken(("1", "Is it on?"), ("2", "It is.")).write("in/a.json")
+    spoken(("1", "=Hello.")).write("in/sub/a.json")
+    return Path("in")
+
+
+def table(path):
+    return [(row[0], *row[-2:]) for row in csv.reader(path.read_text("utf-8-sig").splitlines())]
+
+
+def test_a_folder_keeps_its_shape_and_has_one_table(folder):
+    assert (
+        sat("export", folder, "-f", "srt,csv", "-o", "out", "--cue-names", "never").exit_code == 0
+    )
+    for stem in "a", "sub/a":
+        right = load(folder / f"{stem}.json").render("srt", cue_names="never")
+        assert Path(f"out/{stem}.srt").read_bytes() == right
+    assert table(Path("out/transcripts.csv")) == [
+        ("file", "speaker", "text"),
+        ("a", "Speaker 1", "Is it on?"),
+        ("a", "Speaker 2", "It is."),
+        ("sub/a", "Speaker 1", "'=Hello."),
+    ]
+    [named] = export(folder, "csv", "all.csv")
+    printed = sat("export", folder, "-f", "csv", "-o", "-").stdout_bytes
+    assert named.read_bytes() == printed == Path("out/transcripts.csv").read_bytes()
+
+
+def test_a_folder_is_renamed_where_it_has_the_speaker_and_its_table_follows(folder):
+    export(folder, "csv,txt", times=False)
+    assert sat("rename", folder, "1=Host", "2=Guest").exit_code == 0
+    right = spoken(("Host", "=Hello.")).render("txt", times=False)
+    assert (folder / "sub/a.txt").read_bytes() == right
+    assert [row[1] for row in table(folder / "transcripts.csv")][1:] == ["Host", "Guest", "Host"]
+    assert "there is no speaker '3'" in str(sat("rename", folder, "3=X").exception)
+
+
+def test_a_rename_that_fails_on_a_later_file_takes_back_the_earlier(folder, monkeypatch):
+    export(folder, "txt")
+    before, swap = contents(folder), files._Draft.swap
+
+    def refuse(draft):
+        if draft.target.parent.name == "sub":
+            raise PermissionError(13, "In use")
+        swap(draft)
+
+    monkeypatch.setattr(files._Draft, "swap", refuse)
+    with pytest.raises(SatError, match="In use"):
+        rename(folder, {1: "Host"})
+    assert contents(folder) == before
+
+
+def test_a_name_that_is_changed_stays_only_in_copies_that_are_named(folder):
+    export(folder, "txt,csv")
+    rename(folder, {1: "Annika", 2: "Annika"})
+    rename(folder / "a.json", {"Annika": "Annika B"})
+    files.keep_copy(folder / "a.txt")
+    told = sat("rename", folder, "annika b=P1", "Annika=P1").stderr
+    left = [p for p in folder.rglob("*") if p.is_file() and b"Annika" in p.read_bytes()]
+    assert left == [folder / "a.txt.bak"] and str(left[0]) in told
+
+
+def test_stats_count_time_turns_words_and_overlap(folder):
+    turns = Turn(0, 4, "Ann"), Turn(5, 7, "Ann"), Turn(6, 9, "2"), Turn(9, 10, "Ann")
+    said = [(" well", "Ann"), ("-known", "Ann"), (" –", "Ann"), (" yes", "2"), (" no", "Ann")]
+    talk = Transcript(tuple(Word(text, n, n + 1, who) for n, (text, who) in enumerate(said)), turns)
+    found = [(r.speaker, r.talk_time, r.share, r.turns, r.words, r.overlap) for r in stats(talk)]
+    assert found == [("Ann", 7, 0.7, 2, 2, 1), ("2", 3, 0.3, 1, 1, 1)]
+    for name in "ab":
+        talk.write(f"two/{name}.json")
+    rows = [line.split() for line in sat("stats", "two").stdout.splitlines()]
+    assert rows[-1] == ["all", "files", "Ann", "00:00:14", "70%", "4", "4", "2.0", "s"]
+    printed = list(csv.reader(sat("stats", "two/a.json", "--csv").stdout.splitlines()))
+    assert printed[2][1:] == ["Speaker 2", "3.000", "0.300", "1", "1", "1.000"]

@@ -48,6 +48,7 @@ def test_a_match_is_its_sentence_once_with_the_time_of_the_words():
     talk = spoken(("1", "Hello. Dr. Bee keeps bees. Good."), ("Ann", "Bees? Yes."), step=1)
     found = [(m.start, m.speaker, m.text) for m in sat.search("bee", talk)]
     assert found == [(2, "1", "Dr. Bee keeps bees."), (6, "Ann", "Bees?")]
+    assert [(m.word, m.span) for m in sat.search("bee keep", talk)] == [(2, (4, 13))]
     for typed, speaker in ("ANN", "Ann"), ("speaker 1", "1"), (1, "1"):
         assert [m.speaker for m in sat.search("bee", talk, speaker=typed)] == [speaker]
 

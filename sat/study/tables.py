@@ -1,0 +1,67 @@
+"""The CSV of many transcripts: one table, with the file in its first column."""
+
+import csv
+import io
+from collections.abc import Iterable
+from pathlib import Path
+
+from sat import progress
+from sat.errors import SatError
+from sat.files import Sources
+from sat.formats import native, render
+from sat.formats.documents import FORMULA
+from sat.formats.receipts import Exports, Written
+from sat.formats.style import Style
+from sat.study.folders import Stored, find
+from sat.transcript import Transcript
+
+STEM = "transcripts"
+_OF_FOLDER, _OF_OTHERS = "its folder", "other files"  # what a table's receipt says it is made from
+
+Rows = list[list[str]]  # the header first
+
+
+def rows_of(transcript: Transcript, stored: Stored, style: Style) -> Rows:
+    text = render(transcript, "csv", style=style).decode("utf-8-sig")
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    header, *rows = csv.reader(io.StringIO(text, newline=""))
+    name = FORMULA.sub("'", stored.place.with_suffix("").as_posix())
+    return [["file", *header], *([name, *row] for row in rows)]
+
+
+def dumps(tables: Iterable[Rows]) -> bytes:
+    text = io.StringIO()
+    for number, rows in enumerate(tables):
+        csv.writer(text).writerows(rows[1:] if number else rows)
+    return text.getvalue().encode("utf-8-sig", "backslashreplace")
+
+
+def write(path: Path, content: bytes, sources: Sources, style: Style, *, of_folder: bool) -> Path:
+    """`of_folder` says that it holds all the transcripts of its folder, and is to follow them."""
+    exports = Exports(path.with_suffix(""))
+    exports.paths["csv"] = path
+    earlier = exports.untouched("csv")
+    keep = [] if earlier and earlier.recording in (_OF_FOLDER, _OF_OTHERS) else ["csv"]
+    made = Written(_OF_FOLDER if of_folder else _OF_OTHERS, style=style.keywords())
+    exports.write({"csv": (content, made)}, sources, keep)
+    return path
+
+
+def refresh(changed: Iterable[Path]) -> list[Path]:
+    """Write again the table of each folder that holds one of these transcripts, if it has one."""
+    written = []
+    for folder in sorted({parent for path in changed for parent in path.absolute().parents}):
+        exports = Exports(folder / STEM)
+        path, last, style = exports.paths["csv"], exports.last("csv"), exports.style("csv")
+        if not last or last.recording != _OF_FOLDER:
+            continue
+        try:
+            if not exports.untouched("csv"):
+                raise SatError("it has been edited")
+            files = find(folder)
+            content = dumps(rows_of(native.load(each.path), each, style) for each in files)
+            sources = [each.path for each in files]
+            written.append(write(path, content, sources, style, of_folder=True))
+        except SatError as error:
+            progress.notice(f"{path} is left as it is, with the earlier text: {error}")
+    return written
