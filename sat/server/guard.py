@@ -1,27 +1,37 @@
-"""Keeping other web sites away from the local server, and its requests within a size."""
+"""Keeping other users and web sites away from the server, and its requests within a size.
+
+The token travels in each address. A cookie would go to every other port on this host as well.
+"""
 
 import re
 from collections.abc import AsyncIterator
 
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect, Request
-from starlette.responses import PlainTextResponse
+from starlette.requests import ClientDisconnect, HTTPConnection, Request
+from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from sat.server.keys import Keys, same
+from sat.server.problems import is_api, problem
+
 # Any port, as an SSH tunnel may change it. Another name is a site that has been pointed here.
-LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?", re.IGNORECASE)
+LOOPBACK = re.compile(r"(127(\.\d+){3}|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
+OPEN = ("/health",)
 SAFE_HEADERS = {
     "Cache-Control": "no-store",
     "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "strict-origin",  # The address holds the token.
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
 }
 
 
 class Guard:
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
+    """`any_host` is for a server beyond loopback, which can't know the names that it goes by."""
+
+    def __init__(self, app: ASGIApp, keys: Keys, any_host: bool = False) -> None:
+        self.app, self.keys, self.any_host = app, keys, any_host
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_safely(message: Message) -> None:
@@ -29,18 +39,32 @@ class Guard:
                 MutableHeaders(scope=message).update(SAFE_HEADERS)
             await send(message)
 
-        refusal = _refusal(Headers(scope=scope))
-        app = PlainTextResponse(refusal, 403) if refusal else self.app
+        request = HTTPConnection(scope)
+        app = self._if_foreign(request) or self._if_keyless(request) or self.app
         await app(scope, receive, send_safely)
 
+    def _if_foreign(self, request: HTTPConnection) -> Response | None:
+        path, host = request.scope["path"], request.headers.get("host", "")
+        if not (self.any_host or LOOPBACK.fullmatch(host)):
+            return problem(path, 403, "This server answers only as 127.0.0.1 or localhost.")
+        if request.headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
+            return problem(path, 403, "This server answers only its own page.")
+        return None
 
-def _refusal(headers: Headers) -> str | None:
-    host = headers.get("host", "")
-    if not LOOPBACK.fullmatch(host):
-        return "This server answers only as 127.0.0.1 or localhost."
-    if headers.get("origin") not in (None, f"http://{host}"):
-        return "This server answers only its own page."
-    return None
+    def _if_keyless(self, request: HTTPConnection) -> Response | None:
+        path, query = request.scope["path"], request.query_params
+        if is_api(path):
+            scheme, _, key = request.headers.get("authorization", "").partition(" ")
+            if scheme.lower() == "bearer" and same(key.strip(), self.keys.api_key):
+                return None
+            message = "The bearer key must be the server's SAT_API_KEY or, with none, its token."
+            challenge = {"WWW-Authenticate": "Bearer"}
+            return problem(path, 401, message, challenge, code="invalid_api_key")
+        if path in OPEN or same(query.get("token", ""), self.keys.token):
+            return None
+        if self.keys.redeem(query.get("ticket", "")):
+            return RedirectResponse(f"/?token={self.keys.token}")
+        return problem(path, 403, "Open the whole address that sat serve printed, with its token.")
 
 
 async def limited_body(request: Request, limit: int) -> AsyncIterator[bytes]:
@@ -57,3 +81,11 @@ async def limited_body(request: Request, limit: int) -> AsyncIterator[bytes]:
             yield piece
     except ClientDisconnect:
         raise HTTPException(400, "The upload was cut short.") from None
+
+
+async def limited_text(request: Request, limit: int) -> str:
+    body = b"".join([piece async for piece in limited_body(request, limit)])
+    try:
+        return body.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise HTTPException(400, "The text is not UTF-8.") from None

@@ -1,11 +1,12 @@
-"""Running the web application on the loopback address until the user stops it."""
+"""Running the web application until the user stops it."""
 
+import errno
+import ipaddress
 import os
 import socket
 import threading
 import webbrowser
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import uvicorn
 
@@ -13,27 +14,52 @@ from sat import progress
 from sat.errors import SatError
 from sat.options import Options
 from sat.server.app import application
+from sat.server.keys import keys_for
+from sat.server.settings import check_setup
+from sat.server.site import open_site
 
-ADDRESS = "127.0.0.1"
 
-
-def serve(options: Options, port: int, upload_limit: int, browser: bool) -> None:
-    try:
-        listener = socket.create_server((ADDRESS, port))
-    except OSError as error:
-        cause = os.strerror(error.errno or 0)
-        raise SatError(f"port {port}: {cause}; choose another with --port") from error
-    with listener, TemporaryDirectory(prefix="sat-serve-", ignore_cleanup_errors=True) as folder:
+def serve(
+    options: Options, folder: Path | None, host: str, port: int, upload_limit: int, browser: bool
+) -> None:
+    check_setup(options)
+    with _listen(host, port) as listener, open_site(folder, options, upload_limit) as site:
+        address, port = listener.getsockname()[:2]
+        is_open = not ipaddress.ip_address(address).is_loopback
+        keys = keys_for(site.library.folder)
         config = uvicorn.Config(
-            application(options, Path(folder), upload_limit),
+            application(site, keys, any_host=is_open),
             log_level="warning",
             lifespan="off",
             proxy_headers=False,
             ws="none",
             timeout_graceful_shutdown=2,
         )
-        url = f"http://{ADDRESS}:{listener.getsockname()[1]}/"
-        progress.notice(f"Serving at {url} until Ctrl-C.")
+        url = f"http://{_as_host(address)}:{port}/"
+        progress.notice(f"Serving at {url}?token={keys.token} until Ctrl-C.")
+        progress.notice(f"Recordings and transcripts are kept in {site.library.folder}")
+        if is_open:
+            progress.notice("Other machines can connect, given the key. Nothing is encrypted.")
         if browser:
-            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+            first = f"{url}?ticket={keys.ticket()}"
+            threading.Thread(target=webbrowser.open, args=[first], daemon=True).start()
         uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    host = host.strip("[]")
+    try:
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except (OSError, TypeError) as error:
+        if isinstance(error, OSError) and error.errno in (errno.EADDRINUSE, errno.EACCES):
+            cause = os.strerror(error.errno)
+            raise SatError(f"port {port}: {cause}; choose another with --port") from error
+        raise SatError(f"--host {host}: not an address of this machine") from error
+
+
+def _as_host(address: str) -> str:
+    """As a browser on this machine reaches it."""
+    address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+    return f"[{address}]" if ":" in address else address

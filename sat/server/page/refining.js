@@ -1,21 +1,38 @@
 // The tab that refines pasted text, and shows which words moved.
-import { byId, download, element, request, shownName, tinted } from "./dom.js";
-import { JobCard } from "./job-card.js";
+import { Card } from "card.js";
+import { byId, download, element, shownName, tinted } from "dom.js";
+import { ask, pause } from "server.js";
+
+const POLL = 500; // milliseconds
 
 export function bindRefining() {
   byId("start-refining").onclick = async () => {
-    byId("refining").replaceChildren();
+    const card = new Card("Pasted text", () => card.node.remove());
+    byId("refining").replaceChildren(card.node);
     byId("refined").hidden = byId("start-refining").disabled = true;
-    const card = new JobCard(byId("refining"), "Pasted text");
     try {
-      const { id } = await (await request("/refinements", { method: "POST", body: byId("tagged").value })).json();
-      if (await card.follow(id)) showRefined(await (await request(`/jobs/${id}`)).json());
-      card.remove();
+      const { id } = await ask("POST", "/refinements", {}, byId("tagged").value);
+      await follow(`/refinements/${id}`, card).finally(() => ask("DELETE", `/refinements/${id}`).catch(() => {}));
     } catch (error) {
       card.fail(error.message);
     }
     byId("start-refining").disabled = false;
   };
+}
+
+/** Show the progress until the job ends or its card is taken away. A lost request is made again. */
+async function follow(path, card) {
+  for (; card.node.isConnected; await pause(POLL)) {
+    const job = await ask("GET", path).catch((error) => {
+      if (error.status) throw error;
+      return { state: "waiting for the server" };
+    });
+    if (job.state === "failed") throw new Error(job.error);
+    card.show(job);
+    if (job.state !== "done") continue;
+    card.node.remove();
+    return showRefined(job.result);
+  }
 }
 
 function showRefined({ text, summary, words, before, after }) {

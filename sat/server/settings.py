@@ -1,0 +1,44 @@
+"""Finding a bad setting before any work is done with it."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from sat.errors import SatError
+from sat.models.checkpoints import SIZES, locate
+from sat.options import Options, RecordingKeywords, flag
+from sat.words.languages import check_language
+
+FIELDS = ("speakers", "language", "vocabulary")
+
+
+def chosen(given: Mapping[str, str]) -> dict[str, str]:
+    """The few settings that a page may make, as typed. None of them names a file."""
+    return {name: value for name in FIELDS if (value := given.get(name, "").strip())}
+
+
+def checked(given: Mapping[str, str]) -> RecordingKeywords:
+    settings = chosen(given)
+    keywords: RecordingKeywords = {}
+    if speakers := settings.get("speakers"):
+        if not re.fullmatch("[1-9][0-9]{0,3}", speakers):
+            raise SatError(f"Speakers must be a whole number from 1 up, not {speakers!r}.")
+        keywords["speakers"] = int(speakers)
+    if "language" in settings:
+        keywords["language"] = check_language(settings["language"])
+    if "vocabulary" in settings:
+        keywords["vocabulary"] = [settings["vocabulary"]]  # A bare string could name a file.
+    return keywords
+
+
+def check_setup(options: Options) -> None:
+    """Refuse at the start what every job would fail on. No weights are fetched or loaded."""
+    check_language(options.language)
+    if options.model != "auto":
+        checkpoint = locate(options.model)
+        if checkpoint.name.removeprefix("openai/whisper-") not in SIZES or checkpoint.folder:
+            checkpoint.config()
+    for name in ("voices", "backend", "segmenter", "embedder"):
+        file = getattr(options, name)
+        if file not in (None, "auto", "campplus", "builtin") and not Path(file).exists():
+            raise SatError(f"{flag(name)} {file}: no such file")

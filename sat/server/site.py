@@ -1,0 +1,45 @@
+"""The parts of a running server, which all its routes share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from sat.options import Options
+from sat.pipeline.entry import Pipeline
+from sat.server import listing
+from sat.server.bin import Bin
+from sat.server.documents import Documents
+from sat.server.library import Library, opened
+from sat.server.sounds import Sounds
+from sat.server.transcriptions import Transcriptions
+
+
+@dataclass(frozen=True)
+class Site:
+    options: Options
+    pipeline: Pipeline
+    library: Library
+    transcriptions: Transcriptions
+    documents: Documents
+    sounds: Sounds
+    bin: Bin
+    upload_limit: int  # bytes
+
+
+@contextmanager
+def open_site(folder: Path | None, options: Options, upload_limit: int) -> Iterator[Site]:
+    """The site of a folder, which goes on with whatever its last server left undone."""
+    with opened(folder) as library:
+        pipeline = Pipeline(options, llm=None)  # The language model serves pasted text alone.
+        sounds, documents = Sounds(library), Documents(library)
+        transcriptions = Transcriptions(library, pipeline, sounds)
+        sounds.tidy()
+        documents.refresh_all()
+        listing.rows(library)  # So that the first visit finds them read.
+        try:
+            parts = transcriptions, documents, sounds, Bin(library)
+            yield Site(options, pipeline, library, *parts, upload_limit)
+        finally:
+            transcriptions.stop()
+            documents.refresh_all()
