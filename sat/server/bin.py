@@ -81,7 +81,8 @@ class Bin:
         """The label goes first, so that what a kill interrupts can still be restored."""
         item = self._library.private("bin") / secrets.token_hex(8)
         upload = upload if upload and self._library.is_upload(upload) else None
-        label = Removed(self._library.place(first), time.time(), upload and upload.name, settings)
+        name = upload.name if upload else None
+        label = Removed(self._library.place(first), time.time(), name, settings)
         write_atomic(item / "label.json", msgspec.json.encode(label), private=True)
         if upload:
             self._library.release(upload)

@@ -35,7 +35,7 @@ def check_setup(options: Options) -> None:
     """Refuse at the start what every job would fail on. No weights are fetched or loaded."""
     check_language(options.language)
     if options.model != "auto":
-        checkpoint = locate(options.model)
+        checkpoint = locate(str(options.model))
         if checkpoint.name.removeprefix("openai/whisper-") not in SIZES or checkpoint.folder:
             checkpoint.config()
     for name in ("voices", "backend", "segmenter", "embedder"):

@@ -1,120 +1,58 @@
-"""`sat serve`, run as users run it, with the real models."""
+"""Starting `sat serve`, and whom it answers."""
 
-import json
-import os
 import re
-import signal
 import socket
+import stat
 import subprocess
 import sys
-import threading
-import time
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
-from http.client import HTTPConnection
-from pathlib import Path
 
-import docx
 import pytest
-from refiner_models import RIGHT, WRONG, trained_run
-
-from sat import progress
-from sat.server.jobs import Job, Jobs
-
-pytest.importorskip("starlette", reason="needs the serve extra")
-pytest.importorskip("uvicorn", reason="needs the serve extra")
-
-COMMAND = [sys.executable, "-m", "sat", "serve", "--no-browser", "--threads", "1"]
-PATIENCE = 600_000  # milliseconds, which leaves time to fetch the models
-
-
-@dataclass
-class Server:
-    port: int
-    scratch: Path
-
-    @property
-    def url(self):
-        return f"http://127.0.0.1:{self.port}/"
-
-    def ask(self, method, path, body=None, **headers):
-        with closing(HTTPConnection("127.0.0.1", self.port)) as connection:
-            connection.request(method, path, body, headers)
-            response = connection.getresponse()
-            return response.status, response.read().decode()
-
-    def uploads(self):
-        return list(self.scratch.glob("sat-serve-*/*/*"))
-
-
-@contextmanager
-def serving(scratch, *options):
-    command = [*COMMAND, "--port", "0", *map(str, options)]
-    env = os.environ | {"TMPDIR": str(scratch)}
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=env) as process:
-        try:
-            line = process.stderr.readline()
-            port = re.search(r"127\.0\.0\.1:(\d+)", line)
-            assert port, line + process.stderr.read()
-            server = Server(int(port[1]), scratch)
-            assert server.ask("GET", "/")[0] == 200
-            yield server
-        finally:
-            process.send_signal(signal.SIGINT)
-        assert "Traceback" not in process.stderr.read()
-    assert not list(scratch.glob("sat-serve-*"))
+from fixtures.server import COMMAND, SMALL, serving, stalled_hub, stored, until
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    options = ("--model", "tiny", "--embedder", "builtin", "--max-upload", "1")
-    with serving(tmp_path_factory.mktemp("server"), *options) as running:
+def server(tmp_path_factory, example):
+    folder = tmp_path_factory.mktemp("server") / "library"
+    stored(example, folder / "secret title.json")
+    with serving(folder, *SMALL, "--max-upload", 1, env={"SAT_API_KEY": "key"}) as running:
         yield running
 
 
-@pytest.fixture
-def expect(browser):
-    from playwright.sync_api import expect
-
-    return expect
-
-
-def test_a_recording_is_uploaded_reviewed_and_downloaded(tab, expect, server, example, tmp_path):
-    tab.goto(server.url)
-    tab.get_by_label("Speakers").fill("2")
-    tab.get_by_label("Language").fill("en")
-    tab.locator("#files").set_input_files(example)
-    expect(tab.locator(".job")).to_contain_text(re.compile("Working|Finding|words", re.I))
-    tab.reload()
-    expect(tab.locator(".job a, .problem")).to_have_text("Review and download", timeout=PATIENCE)
-    assert not server.uploads()
-    tab.get_by_role("link", name="Review and download").click()
-    tab.get_by_label("Name of Speaker 1").fill("Host")
-    tab.get_by_role("button", name="Play").click()
-    expect(tab.locator("#now")).not_to_have_text("0:00")
-    tab.get_by_role("button", name="Pause").click()
-    for format in ("docx", "html"):
-        with tab.expect_download() as download:
-            tab.get_by_label("Download").select_option(format)
-        download.value.save_as(tmp_path / download.value.suggested_filename)
-    paragraphs = docx.Document(tmp_path / "conversation.docx").paragraphs
-    assert "Host: Welcome back" in paragraphs[1].text and "Speaker 2: " in paragraphs[2].text
-    tab.goto((tmp_path / "conversation.html").as_uri())
-    expect(tab.get_by_label("Name of Host")).to_be_visible()
-    tab.get_by_role("button", name="Play").click()
-    expect(tab.locator("#now")).not_to_have_text("0:00")
+def refusal(*arguments):
+    result = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True)
+    assert result.returncode == 1 and result.stderr.count("\n") == 1, result.stderr
+    return result.stderr
 
 
-def test_pasted_text_is_refined(tab, expect, tmp_path):
-    with serving(tmp_path, "--llm", trained_run() / "refiner.gguf") as server:
-        tab.goto(server.url)
-        tab.get_by_role("link", name="Refine text").click()
-        tab.get_by_label("Tagged text").fill(WRONG)
-        tab.get_by_role("button", name="Refine").click()
-        expect(tab.locator("#turns mark").first).to_be_visible(timeout=PATIENCE)
-        with tab.expect_download() as download:
-            tab.get_by_role("button", name="Download").click()
-        assert download.value.path().read_text() == RIGHT
+@pytest.mark.parametrize("token", ["", "wrong", "é", "key"])
+def test_without_the_token_nothing_is_served(server, token):
+    own = server.path_of("secret title.json")
+    pages = ["/", "/library", "/search", "/bin", "/nowhere", own]
+    requests = [("GET", path) for path in pages]
+    requests += [("GET", f"{own}/{part}") for part in ("document", "sound", "exports/txt")]
+    requests += [("DELETE", own), ("PUT", f"{own}/document"), ("POST", "/uploads")]
+    for method, path in requests:
+        bearer = {"Authorization": f"Bearer {token}".encode()}
+        reply = server.ask(method, path, headers=bearer, token=token, ticket=token, text="welcome")
+        assert reply.status == 403 and reply.text.startswith("Open the whole address")
+
+
+def test_the_token_is_in_no_cookie_referrer_or_file(server):
+    own = server.path_of("secret title.json")
+    for path in ("/", own):
+        headers = server.ask("GET", path).headers
+        assert "set-cookie" not in headers and headers["referrer-policy"] == "strict-origin"
+    assert server.token not in server.ask("GET", f"{own}/exports/html").text
+    files = [path for path in server.folder.rglob("*") if path.is_file()]
+    assert not any(server.token.encode() in path.read_bytes() for path in files)
+
+
+def test_the_api_takes_its_own_key_and_refuses_in_openais_shape(server):
+    for wrong in ({}, {"Authorization": f"Bearer {server.token}"}):
+        reply = server.ask("GET", "/v1/nowhere", headers=wrong)
+        assert (reply.status, reply.json()["error"]["code"]) == (401, "invalid_api_key")
+    reply = server.ask("GET", "/v1/nowhere", headers={"Authorization": "Bearer key"}, token="")
+    assert reply.status == 404 and reply.json()["error"]["message"]
 
 
 @pytest.mark.parametrize(
@@ -129,66 +67,83 @@ def test_pasted_text_is_refined(tab, expect, tmp_path):
     ],
 )
 def test_only_its_own_host_and_origin_are_answered(server, headers, status):
-    assert server.ask("GET", "/", **headers)[0] == status
-    assert (server.ask("POST", "/refinements", b"", **headers)[0] == 403) == (status == 403)
+    assert server.ask("GET", "/", headers=headers).status == status
+    assert (server.ask("POST", "/refinements", b"", headers).status == 403) == (status == 403)
+
+
+def test_beyond_loopback_any_name_is_answered_but_only_with_the_key(tmp_path):
+    with serving(tmp_path / "library", "--host", "0.0.0.0") as server:
+        named = {"Host": "sat.example.test", "Origin": "https://sat.example.test"}
+        assert server.ask("GET", "/library", headers=named).status == 200
+        assert server.ask("GET", "/library", headers=named, token="").status == 403
+        other = named | {"Origin": "https://other.example.test"}
+        assert server.ask("GET", "/library", headers=other).status == 403
+        bearer = {"Authorization": f"Bearer {server.token}"}
+        assert server.ask("GET", "/v1/nowhere", headers=named).status == 401
+        assert server.ask("GET", "/v1/nowhere", headers=named | bearer).status == 404
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="names the data folder as Linux does")
+def test_the_default_folder_is_private_and_the_browser_gets_a_ticket_for_one_visit(tmp_path):
+    opener, opened = tmp_path / "opener", tmp_path / "opened"
+    opener.write_text(f'#!/bin/sh\necho "$1" > {opened}\n')
+    opener.chmod(0o700)
+    env = {"XDG_DATA_HOME": str(tmp_path), "BROWSER": str(opener)}
+    with serving(None, "--browser", env=env) as server:
+        address = until(lambda: opened.exists() and opened.read_text().strip())
+        assert server.token not in address
+        ticket = address.partition("ticket=")[2]
+        first = server.ask("GET", "/", token="", ticket=ticket)
+        assert first.headers["location"] == f"/?token={server.token}"
+        assert server.ask("GET", "/", token="", ticket=ticket).status == 403
+    assert stat.S_IMODE((tmp_path / "sat/library").stat().st_mode) == 0o700
+    assert stat.S_IMODE((tmp_path / "sat/server-secret").stat().st_mode) == 0o600
 
 
 def test_an_upload_over_the_limit_is_refused_whatever_length_it_declares(server):
-    declared = server.ask("POST", "/transcriptions", **{"Content-Length": "1000001"})
-    assert declared == (413, "The limit is 1 MB.")
     endless = b"F4241\r\n" + bytes(1_000_001) + b"\r\n"
-    assert (
-        server.ask("POST", "/transcriptions", endless, **{"Transfer-Encoding": "chunked"})
-        == declared
-    )
-    assert not server.uploads()
-
-
-def test_a_file_that_is_not_audio_fails_under_its_own_name(server):
-    id = json.loads(server.ask("POST", "/transcriptions?name=../../notes.mp3", b"text")[1])["id"]
-    while (job := json.loads(server.ask("GET", f"/jobs/{id}/status")[1]))["state"] != "failed":
-        assert job["state"] != "done"
-        time.sleep(0.1)
-    assert job["error"].startswith("notes.mp3: ")
-    assert not list(server.scratch.rglob("notes.mp3"))
-    assert server.ask("DELETE", f"/jobs/{id}")[0] == 204
-    assert server.ask("GET", f"/jobs/{id}")[0] == 404
+    ways = [(None, {"Content-Length": "1000001"}), (endless, {"Transfer-Encoding": "chunked"})]
+    for body, headers in ways:
+        reply = server.ask("POST", "/uploads", body, headers, name="large.wav")
+        assert (reply.status, reply.text) == (413, "The limit is 1 MB.")
+    assert not list((server.folder / ".sat/incoming").iterdir())
+    assert not server.listing()["jobs"]
 
 
 @pytest.mark.parametrize(
-    ("path", "body", "cause"),
+    ("path", "body", "query", "cause"),
     [
-        ("/transcriptions?speakers=two", b"", "whole number"),
-        ("/refinements", b"no tags here", "no tag"),
-        ("/refinements", b"\xff", "not UTF-8"),
+        ("/uploads", b"", {"speakers": "two"}, "whole number"),
+        ("/uploads", b"", {"language": "Englsh"}, "did you mean english"),
+        ("/uploads", b"{}", {"name": "notes.json"}, "notes.json: not a sat transcript"),
+        ("/refinements", b"no tags here", {}, "no tag"),
+        ("/refinements", b"\xff", {}, "not UTF-8"),
     ],
 )
-def test_a_faulty_request_is_told_why(server, path, body, cause):
-    status, text = server.ask("POST", path, body)
-    assert status == 400 and cause in text
+def test_a_faulty_request_is_told_why(server, path, body, query, cause):
+    reply = server.ask("POST", path, body, **query)
+    assert reply.status == 400 and cause in reply.text
 
 
-def test_a_port_in_use_gives_one_line():
+def test_a_port_in_use_gives_one_line(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        port = str(taken.getsockname()[1])
-        result = subprocess.run([*COMMAND, "--port", port], capture_output=True, text=True)
-    assert result.returncode == 1
-    assert re.fullmatch(f"sat: port {port}: .*in use; choose another with --port\n", result.stderr)
+        port = taken.getsockname()[1]
+        line = refusal(tmp_path, "--port", port)
+    assert re.fullmatch(f"sat: port {port}: .*in use; choose another with --port\n", line)
 
 
-def test_a_removed_job_stops_and_the_next_one_runs():
-    started, finished, jobs = threading.Event(), threading.Event(), Jobs()
+def test_a_folder_has_one_server(server):
+    assert "another sat serve has it" in refusal(server.folder, "--port", 0)
 
-    def endless(job):
-        with progress.task("counting") as advance:
-            started.set()
-            while True:
-                advance(1)
 
-    jobs.add(first := Job("first", endless))
-    jobs.add(Job("second", lambda job: finished.set()))
-    assert started.wait(60)
-    assert first.status()["tasks"][0]["label"] == "counting"
-    jobs.remove(first)
-    assert finished.wait(60)
-    assert first.state == "failed"
+def test_a_bad_setup_is_refused_at_the_start(tmp_path):
+    assert refusal(tmp_path, "--port", 0, "--model", "smal").startswith("sat: smal: ")
+    assert tmp_path.name in refusal(tmp_path, "--port", 0, "--model", tmp_path)
+    assert "none.json" in refusal(tmp_path, "--port", 0, "--voices", tmp_path / "none.json")
+
+
+def test_no_model_is_fetched_before_a_job_needs_it(tmp_path):
+    with stalled_hub(tmp_path) as (env, hub), serving(tmp_path / "library", env=env):
+        hub.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            hub.accept()
