@@ -172,7 +172,8 @@ def test_an_upload_is_kept_with_its_transcript_until_both_are_deleted(server, ho
     transcript = sat.load(file := home / "talk (2).json")
     assert "Welcome" in transcript.text and "Private" not in transcript.run.settings["vocabulary"]
 
-    assert server.ask("GET", f"{(path := path_of(server, file))}/sound").status == 200
+    path = path_of(server, file)
+    assert server.ask("GET", f"{path}/sound").status == 200
     item = server.ask("DELETE", path).json()["bin"]
     assert names(home) == ["TALK.srt", "terms.txt"]
     assert server.ask("DELETE", f"/bin/{item}").status == 204
