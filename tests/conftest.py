@@ -4,7 +4,13 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["fixtures.audio", "fixtures.browser", "fixtures.jobs", "fixtures.kaldi"]
+pytest_plugins = [
+    "fixtures.audio",
+    "fixtures.browser",
+    "fixtures.hub",
+    "fixtures.jobs",
+    "fixtures.kaldi",
+]
 
 ROOT = Path(__file__).resolve().parent.parent
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -140,6 +139,10 @@ def locate(model: str | Path) -> Checkpoint:
     folder = Path(model).expanduser().resolve()
     if folder.is_dir():
         return Checkpoint(folder.name, folder)
-    if isinstance(model, str) and re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", model):
+    if isinstance(model, str) and (model in PINS or hub.is_id(model)):
         return Checkpoint(model)
+    if folder.is_file():
+        raise SatError(f"{model}: is a file; name the folder that holds the model")
+    if isinstance(model, Path) or Path(model).name != model:
+        raise SatError(f"{model}: no such folder")
     raise SatError(f"{model}: not a folder, a hub id or a Whisper size ({', '.join(SIZES)})")

@@ -1,15 +1,21 @@
 """Files from the Hugging Face hub, kept in its client's cache, which is always asked first."""
 
-import hashlib
 import json
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
 from fnmatch import fnmatch
 from pathlib import Path
 
+import huggingface_hub  # Its names load on first use.
 from huggingface_hub import constants
 
 from sat.errors import SatError
 from sat.models import store
+
+LARGE = 200_000_000  # bytes; a download of this size is announced before it starts
+FILE_TYPES = (".bin", ".ckpt", ".gguf", ".json", ".nemo", ".onnx", ".pt", ".pth", ".safetensors")
 
 
 class Refused(SatError):
@@ -18,27 +24,72 @@ class Refused(SatError):
     status = 0
 
 
+@dataclass(frozen=True)
+class Pinned:
+    """One exact file on the hub."""
+
+    repo: str
+    filename: str
+    revision: str
+    sha256: str
+
+    def cached(self) -> Path | None:
+        return cached(self.repo, self.filename, self.revision)
+
+    def fetch(self) -> Path:
+        return fetch(self.repo, self.filename, revision=self.revision, sha256=self.sha256)
+
+
+def is_id(name: str) -> bool:
+    """Whether `owner/name` means a repository, and isn't more likely a mistyped path."""
+    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name, re.ASCII):
+        return False
+    owner, title = name.split("/")
+    holders = [path.parent.name for path in Path().glob(f"*/{title}")]
+    like_a_path = (
+        title.lower().endswith(FILE_TYPES)
+        or Path(owner).exists()
+        or get_close_matches(owner, holders, cutoff=0.7)
+    )
+    return not like_a_path or bool(cached_files(name))
+
+
 def cached(repo: str, filename: str, revision: str = "main") -> Path | None:
-    path = _in_cache(repo, "snapshots", revision) / filename
-    return path if path.is_file() else None
+    """A commit's files never move, so the client, slow to import, is asked only once for each."""
+    home, key = Path(constants.HF_HUB_CACHE), f"{repo}/{filename}@{revision}"
+    if (place := store.recall(key)) and place.endswith(filename) and (home / place).is_file():
+        return home / place
+    found = _look_up(repo, filename, revision)
+    if not isinstance(found, str):
+        return None
+    if re.fullmatch("[0-9a-f]{40}", revision):
+        store.remember(key, Path(found).relative_to(home).as_posix())
+    return Path(found)
 
 
 def known_absent(repo: str, filename: str, revision: str = "main") -> bool:
     """Whether the hub has already said that the repository has no such file."""
-    return (_in_cache(repo, ".no_exist", revision) / filename).is_file()
+    return _look_up(repo, filename, revision) is huggingface_hub._CACHED_NO_EXIST
 
 
-def fetch(repo: str, filename: str, *, revision: str = "main", sha256: str | None = None) -> Path:
+def fetch(
+    repo: str,
+    filename: str,
+    *,
+    revision: str = "main",
+    sha256: str | None = None,
+    announce_from: int = LARGE,
+) -> Path:
     """The file's path, downloaded unless the cache has it with the right hash."""
     path = cached(repo, filename, revision)
     if path is not None and _keep_if_sound(path, sha256):
         return path
     from sat.models import download
 
-    path = download.file(repo, filename, revision)
+    path = download.file(repo, filename, revision, announce_from)
     if not _keep_if_sound(path, sha256):
         raise SatError(f"{repo}/{filename}: the download has the wrong SHA-256 and was discarded")
-    return path
+    return cached(repo, filename, revision) or path
 
 
 def list_files(repo: str) -> list[str]:
@@ -50,7 +101,14 @@ def list_files(repo: str) -> list[str]:
 
 def cached_files(repo: str) -> list[str]:
     """The files of the repository's main branch that are in the cache."""
-    snapshot = _in_cache(repo, "snapshots", "main")
+    from huggingface_hub import errors
+
+    try:
+        snapshot = Path(huggingface_hub.snapshot_download(repo, local_files_only=True))
+    except errors.IncompleteSnapshotError as error:
+        snapshot = Path(error.snapshot_path)
+    except (errors.LocalEntryNotFoundError, errors.HFValidationError):
+        return []
     return sorted(p.relative_to(snapshot).as_posix() for p in snapshot.rglob("*") if p.is_file())
 
 
@@ -68,19 +126,19 @@ def fetch_folder(repo: str, patterns: Sequence[str]) -> Path:
     return paths[0].parents[wanted[0].count("/")]
 
 
-def _in_cache(repo: str, section: str, revision: str) -> Path:
-    """The client's documented layout. Importing its own look-up would slow every run by 0.2 s."""
-    home = Path(constants.HF_HUB_CACHE, "models--" + repo.replace("/", "--")).expanduser().resolve()
-    branch = home / "refs" / revision
-    return home / section / (branch.read_text() if branch.is_file() else revision)
+def _look_up(repo: str, filename: str, revision: str) -> object:
+    try:
+        return huggingface_hub.try_to_load_from_cache(repo, filename, revision=revision)
+    except ValueError:
+        raise SatError(f"{repo}/{filename}: not a hub id, which looks like owner/name") from None
 
 
 def _keep_if_sound(path: Path, sha256: str | None) -> bool:
-    if sha256 is None:
+    if sha256 is None or store.has_hash(path, sha256):
         return True
-    with path.open("rb") as file:
-        if hashlib.file_digest(file, "sha256").hexdigest() == sha256:
-            return True
-    path.resolve().unlink(missing_ok=True)
-    path.unlink(missing_ok=True)
+    try:
+        path.resolve().unlink(missing_ok=True)
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise SatError(f"{path}: is damaged, and can't be replaced: {error.strerror}") from error
     return False

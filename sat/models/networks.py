@@ -12,24 +12,9 @@ from kaldi_stage.embedding import BUILTIN
 from sat import progress
 from sat.errors import SatError
 from sat.models import hub, store
+from sat.models.hub import Pinned
 
 REFUSAL_MEMORY = 24 * 3600.0  # seconds for which `auto` takes the hub's no without asking again
-
-
-@dataclass(frozen=True)
-class Pinned:
-    """One exact file on the hub."""
-
-    repo: str
-    filename: str
-    revision: str
-    sha256: str
-
-    def cached(self) -> Path | None:
-        return hub.cached(self.repo, self.filename, self.revision)
-
-    def fetch(self) -> Path:
-        return hub.fetch(self.repo, self.filename, revision=self.revision, sha256=self.sha256)
 
 
 @dataclass(frozen=True)

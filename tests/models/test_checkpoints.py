@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import ml_dtypes
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 from safetensors.numpy import save, save_file
 
 from sat import SatError
+from sat.models import hub
 from sat.models.checkpoints import Checkpoint, locate
 from sat.models.conversion import converted, converted_home
 from sat.words.whisper.engines import load_engine
@@ -54,7 +56,7 @@ def test_a_sharded_bfloat16_fine_tune_without_a_tokenizer_transcribes(tiny, fold
     assert converted(locate(already)) == already.resolve()
 
 
-def test_a_hub_model_is_converted_once_and_then_needs_no_network(tiny, mock_hub):
+def test_a_hub_model_is_converted_once_or_again_if_damaged_with_no_network(tiny, mock_hub):
     config, tensors, tokenizer = tiny
     layers = {"encoder_layers": 1, "decoder_layers": 1}
     kept = {n: t.astype(np.float16) for n, t in tensors.items() if "layers" not in n or ".0." in n}
@@ -67,6 +69,8 @@ def test_a_hub_model_is_converted_once_and_then_needs_no_network(tiny, mock_hub)
     mock_hub.requests.clear()
     assert load_engine("org/distilled").name == "org/distilled"
     assert locate("org/distilled").config()["decoder_layers"] == 1
+    (converted(locate("org/distilled")) / "model.bin").write_bytes(b"cut short")
+    assert load_engine("org/distilled").mel_bins == 80
     assert mock_hub.requests == []
 
 
@@ -92,3 +96,22 @@ def test_retraining_changes_a_folders_key(folder):
     before = locate(folder).key
     (folder / "model.safetensors").write_bytes(b"new weights")
     assert locate(folder).key != before
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["models/typo", "modles/tuned", "./a/b", "/a/b", "a/b/c", "gone/model.bin", Path("org/name")],
+)
+def test_a_mistyped_path_is_not_taken_for_a_hub_id(name, here, mock_hub):
+    (here / "models/tuned").mkdir(parents=True)
+    with pytest.raises(SatError, match="no such folder"):
+        locate(name)
+    assert locate("org/tuned") == Checkpoint("org/tuned")
+    assert mock_hub.requests == []
+
+
+def test_a_folder_with_an_owners_name_doesnt_hide_a_cached_model(here, mock_hub):
+    mock_hub.files["org/tuned", "config.json"] = b"{}"
+    hub.fetch("org/tuned", "config.json")
+    (here / "org").mkdir()
+    assert locate("org/tuned") == Checkpoint("org/tuned")

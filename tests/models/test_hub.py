@@ -1,15 +1,17 @@
 import hashlib
-import subprocess
-import sys
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
+from pathlib import Path
 
 import pytest
+from huggingface_hub import constants
 
 from sat import SatError, progress
-from sat.models import hub, store
+from sat.models import hub
 
-BODY = bytes(range(256)) * 100
+BODY = bytes(range(256)) * 1000
 SHA = hashlib.sha256(BODY).hexdigest()
 
 
@@ -19,8 +21,30 @@ def served(mock_hub):
     return mock_hub
 
 
-def fetch():
-    return hub.fetch("org/net", "net.onnx", sha256=SHA)
+@pytest.fixture(params=["http", "xet"])
+def either(request, served, monkeypatch):
+    """The hub, by each of the client's transports. Neither may print anything."""
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", request.param == "http")
+    capture = request.getfixturevalue("capfd")
+    yield served
+    assert capture.readouterr() == ("", "")
+
+
+def fetch(**options):
+    return hub.fetch("org/net", "net.onnx", sha256=SHA, **options)
+
+
+def watching(advance):
+    class Follower(progress.Watcher):
+        def task(self, label, total, unit):
+            assert (total, unit) == (len(BODY), "bytes")
+            return nullcontext(advance)
+
+    return progress.watching(Follower())
+
+
+def partial_files():
+    return list(Path(constants.HF_HUB_CACHE).rglob("*.incomplete"))
 
 
 def test_a_cached_file_needs_no_request(served):
@@ -31,21 +55,63 @@ def test_a_cached_file_needs_no_request(served):
     assert served.requests == []
 
 
-def test_a_download_reports_its_bytes(served):
-    totals, steps = [], []
+def test_a_download_reports_its_bytes_as_they_come(either, monkeypatch):
+    monkeypatch.setattr(constants, "DOWNLOAD_CHUNK_SIZE", 1000)
+    either.faults, steps = ["stall"], []
 
-    class Counter(progress.Watcher):
-        def task(self, label, total, unit):
-            totals.append((total, unit))
-            return nullcontext(steps.append)
+    def advance(amount):
+        steps.append(amount)
+        if amount:
+            either.resume.set()
 
-    with progress.watching(Counter()):
+    with watching(advance):
+        assert fetch().read_bytes() == BODY
+    assert sum(steps) == len(BODY) and max(steps) < len(BODY) and min(steps) >= 0
+    by_xet = any(path.startswith("/xorbs/") for _, path in either.requests)
+    assert by_xet != constants.HF_HUB_DISABLE_XET
+
+
+def test_a_watcher_cancels_a_download_and_the_next_one_works(either, monkeypatch):
+    monkeypatch.setattr(constants, "DOWNLOAD_CHUNK_SIZE", 1000)
+    either.faults = ["stall"]
+
+    def advance(amount):
+        if either.stalled.is_set():
+            raise OSError("enough")
+
+    with watching(advance), pytest.raises(OSError, match="enough"):
         fetch()
-    assert totals == [(len(BODY), "bytes")]
-    assert sum(steps) == len(BODY)
+    either.resume.set()
+    deadline = time.monotonic() + 60
+    while partial_files():
+        assert time.monotonic() < deadline
+        threading.Event().wait(0.02)
+    assert hub.cached("org/net", "net.onnx") is None
+    assert fetch().read_bytes() == BODY
 
 
-@pytest.mark.parametrize("faults", [["cut"], [500], [503, "cut", 502]])
+def test_a_large_download_gives_its_size_before_it_starts(served):
+    class Listener(progress.Watcher):
+        def notice(self, text):
+            raise LookupError(text)
+
+    with progress.watching(Listener()), pytest.raises(LookupError, match=r"net.onnx \(256.0 kB"):
+        fetch(announce_from=len(BODY))
+    assert {method for method, _ in served.requests} == {"HEAD"}
+
+
+def test_a_pinned_file_is_found_again_without_importing_the_clients_downloader(served, spawn):
+    hub.fetch("org/net", "net.onnx", revision="a" * 40, sha256=SHA)
+    code = (
+        "import hashlib, sys; from sat.models import hub; hashlib.file_digest = None;"
+        f"hub.fetch('org/net', 'net.onnx', revision='a' * 40, sha256='{SHA}');"
+        "assert 'huggingface_hub.file_download' not in sys.modules"
+    )
+    ended = spawn("-c", code, env=served.environment)
+    assert ended.returncode == 0, ended.stderr
+
+
+@pytest.mark.parametrize("faults", [["cut"], [429], [429, "cut", 429]])
 def test_faults_are_retried(served, faults):
     served.faults = list(faults)
     assert fetch().read_bytes() == BODY
@@ -68,8 +134,9 @@ def test_a_wrong_hash_is_an_error_and_is_not_kept(served):
     assert hub.cached("org/net", "net.onnx") is None
 
 
-def test_a_damaged_cache_mends_itself(served):
-    fetch().write_bytes(BODY[:100])
+def test_a_damaged_cache_mends_itself(either):
+    (path := fetch()).chmod(0o644)
+    path.write_bytes(BODY[::-1])
     assert fetch().read_bytes() == BODY
 
 
@@ -92,27 +159,3 @@ def test_a_folder_holds_what_matches_and_is_listed_once(served):
 def test_a_malformed_id_is_named(served):
     with pytest.raises(SatError, match=r"a/b/c/net\.onnx: not a hub id"):
         hub.fetch("a/b/c", "net.onnx")
-
-
-def test_builders_at_once_build_once(tmp_path):
-    built = []
-
-    def fill(draft):
-        built.append(draft)
-        (draft / "model.bin").write_bytes(BODY)
-
-    with ThreadPoolExecutor(4) as pool:
-        folders = list(pool.map(lambda _: store.build_once(tmp_path / "model", fill), range(4)))
-    assert len(built) == 1
-    assert [(folder / "model.bin").read_bytes() for folder in folders] == [BODY] * 4
-
-
-def test_a_builder_that_dies_leaves_no_model(tmp_path):
-    code = (
-        "import os, sys, pathlib; from sat.models.store import build_once;"
-        "build_once(pathlib.Path(sys.argv[1]), lambda d: ((d / 'half').touch(), os._exit(9)))"
-    )
-    assert subprocess.run([sys.executable, "-c", code, tmp_path / "model"]).returncode == 9
-    assert not (tmp_path / "model").exists()
-    folder = store.build_once(tmp_path / "model", lambda draft: (draft / "whole").touch())
-    assert [path.name for path in folder.iterdir()] == ["whole"]

@@ -1,0 +1,30 @@
+"""A new user's first run: empty caches, the client's default transport, and the real files."""
+
+import json
+from pathlib import Path
+
+from sat.models.networks import CAMPPLUS, SEGMENTATION
+
+
+def test_the_default_networks_are_fetched_used_and_then_need_no_hub(campplus, spawn, clip, request):
+    files = {
+        (CAMPPLUS.repo, CAMPPLUS.filename): campplus,
+        (SEGMENTATION.repo, SEGMENTATION.filename): SEGMENTATION.fetch(),
+    }
+    server = request.getfixturevalue("mock_hub")  # It hides the real cache from here on.
+    server.files = {name: path.read_bytes() for name, path in files.items()}
+    clip("a.wav")
+
+    def diarize(folder):
+        line = ["-m", "sat", "diarize", "a.wav", "-f", "json", "-o", folder, "--threads", "1"]
+        ended = spawn(*line, env=server.environment, text=True)
+        assert ended.returncode == 0 and "Traceback" not in ended.stderr, ended.stderr
+        return json.loads(Path(folder, "a.json").read_text())
+
+    found = diarize("first")
+    assert found["run"]["models"]["embedder"] == "campplus"
+    assert len({turn["speaker"] for turn in found["turns"]}) == 2
+    assert sum(path.startswith("/xorbs/") for _, path in server.requests) == 2
+    server.requests.clear()
+    assert diarize("second")["turns"] == found["turns"]
+    assert server.requests == []
