@@ -12,6 +12,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import sat.refining  # noqa: F401  It makes sure that `refine` is ours.
 from refine.errors import RefineError
 from refine.prompts import named_format
 from sat import progress
