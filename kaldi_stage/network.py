@@ -10,6 +10,8 @@ import onnxruntime
 
 from kaldi_stage.types import Floats, ModelError
 
+CUDA, CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
+
 
 class Network:
     """Safe to call from many threads at once."""
@@ -22,10 +24,15 @@ class Network:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4  # Failures come back as exceptions.
         options.enable_mem_pattern = False  # It would keep a plan for every length of input.
-        try:
-            self._session = onnxruntime.InferenceSession(self.path, options, _providers(device))
+        on_gpu = device == "cuda" and CUDA in onnxruntime.get_available_providers()
+        try:  # Its own fallback would move to the CPU, and say so on standard output.
+            self._session = onnxruntime.InferenceSession(
+                self.path, options, [CUDA, CPU] if on_gpu else [CPU], enable_fallback=False
+            )
         except Exception as error:  # onnxruntime's errors share no narrower base.
             raise ModelError(f"{path}: not a usable ONNX model ({_gist(error)})") from error
+        if device == "cuda" and CUDA not in self._session.get_providers():
+            raise ModelError(f"{path}: onnxruntime can't run it on a GPU")
         self.input = self._session.get_inputs()[0]
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
 
@@ -35,13 +42,6 @@ class Network:
         except Exception as error:
             cause = f"the network failed on input of shape {list(batch.shape)} ({_gist(error)})"
             raise ModelError(f"{self.path}: {cause}") from error
-
-
-def _providers(device: str) -> list[str]:
-    """These networks are small: where onnxruntime has no GPU build, the CPU serves."""
-    gpu = "CUDAExecutionProvider"
-    use_gpu = device == "cuda" and gpu in onnxruntime.get_available_providers()
-    return [gpu, "CPUExecutionProvider"] if use_gpu else ["CPUExecutionProvider"]
 
 
 def _gist(error: Exception) -> str:

@@ -9,10 +9,15 @@ from refine.model import LanguageModel
 from sat.errors import SatError, as_sat_error
 from sat.extras import require
 from sat.files import StrPath
-from sat.models import hub
+from sat.models import devices, hub
 
-DEFAULT_REPO = "diarizers-community/DiarizationLM-Gemma-4-E4B-v1"
-DEFAULT_FILE = "DiarizationLM-Gemma-4-E4B-v1-q4_k_m.gguf"
+DEFAULT = hub.Pinned(
+    "diarizers-community/DiarizationLM-Gemma-4-E4B-v1",
+    "DiarizationLM-Gemma-4-E4B-v1-q4_k_m.gguf",
+    "450e4b244dd2ac5ad0dcbaefa10123e9a46bf657",
+    "935b122a66c70b1e54fcaba2511910e5ff0a1b4713806d0448bab6e6fb9bb3d0",
+)
+DEFAULT_REPO = DEFAULT.repo
 FOLDER_FILES = ("*.json", "*.safetensors", "*.model")
 
 
@@ -22,46 +27,54 @@ def check_choice(name: str, value: str, choices: Collection[str]) -> None:
 
 
 def choose_device(device: str) -> str:
-    import torch
-
-    check_choice("device", device, ("cpu", "cuda", "auto"))
-    if device == "cuda" and not torch.cuda.is_available():
-        raise SatError("device cuda: torch sees no GPU")
-    return "cuda" if device != "cpu" and torch.cuda.is_available() else "cpu"
+    """For PyTorch."""
+    return devices.choose(device, "torch")
 
 
 def load_model(name: StrPath, threads: int, device: str) -> LanguageModel:
     """A GGUF through llama.cpp, or a folder of safetensors through transformers."""
-    path = find_model(name)
+    path = find_model(name, device)
     with as_sat_error(RefineError, name):
         if path.is_dir():
-            require("train", "torch", "transformers")
+            place = _torch_device(device)
             from refine.hf import HfModel
 
-            return HfModel(path, threads, choose_device(device))
-        require("llm", "llama_cpp")
+            return HfModel(path, threads, place)
+        place = _llama_device(device)
         from refine.llama import GgufModel
 
-        return GgufModel(path, threads, device)
+        return GgufModel(path, threads, place)
 
 
-def find_model(name: StrPath) -> Path:
+def find_model(name: StrPath, device: str = "cpu") -> Path:
     """From a path, `owner/repo` or `owner/repo/file.gguf`. Nothing is fetched that couldn't run."""
     if path := _local(name):
         file = choose_gguf([file.name for file in path.glob("*")]) if path.is_dir() else None
         return path / file if file else path
     owner, title, *inside = str(name).split("/")
     repo = f"{owner}/{title}"
-    file = "/".join(inside) or (DEFAULT_FILE if repo == DEFAULT_REPO else _repo_gguf(repo))
+    file = "/".join(inside) or (DEFAULT.filename if repo == DEFAULT.repo else _repo_gguf(repo))
     if file is None:
-        require("train", "torch", "transformers")
+        _torch_device(device)
         return find_folder(repo)
-    require("llm", "llama_cpp")
-    return hub.fetch(repo, file)
+    _llama_device(device)
+    pinned = (repo, file) == (DEFAULT.repo, DEFAULT.filename)
+    revision, sha256 = (DEFAULT.revision, DEFAULT.sha256) if pinned else ("main", None)
+    return hub.fetch(repo, file, revision=revision, sha256=sha256, announce_from=0)
 
 
 def find_folder(name: StrPath) -> Path:
     return _local(name) or hub.fetch_folder(str(name), FOLDER_FILES)
+
+
+def _torch_device(device: str) -> str:
+    require("train", "torch", "transformers")
+    return choose_device(device)
+
+
+def _llama_device(device: str) -> str:
+    require("llm", "llama_cpp")
+    return devices.choose(device, "llama.cpp")
 
 
 def _local(name: StrPath) -> Path | None:
@@ -69,8 +82,8 @@ def _local(name: StrPath) -> Path | None:
     path = Path(name).expanduser()
     if path.exists():
         return path
-    on_hub = re.fullmatch(r"\w[\w.-]*/[\w.-]+(?<!\.gguf)(/.+\.gguf)?", str(name), re.IGNORECASE)
-    if not on_hub or Path(path.parts[0]).exists():
+    parts = re.fullmatch(r"([^/]+/[^/]+)(/.+\.gguf)?", str(name), re.IGNORECASE)
+    if not (isinstance(name, str) and parts and (parts[1] == DEFAULT.repo or hub.is_id(parts[1]))):
         raise SatError(f"{name}: no such file or folder")
     return None
 

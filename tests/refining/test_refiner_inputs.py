@@ -6,7 +6,7 @@ import pytest
 
 from sat.cli.refine import command
 from sat.errors import SatError
-from sat.models import download, hub
+from sat.models import hub
 from sat.refining import models as language_models
 from sat.refining.refiner import refine
 from sat.transcript import Transcript, Turn
@@ -58,7 +58,7 @@ def test_a_bad_option_is_named(options):
 
 def test_without_the_extra_one_line_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "llama_cpp", None)
-    with pytest.raises(SatError, match=r"pip install 'sat-transcribe\[llm\]'$"):
+    with pytest.raises(SatError, match=r'llm extra, or run pip install "llama-cpp-python>=.*"$'):
         refine(TEXT)
 
 
@@ -75,20 +75,3 @@ def test_the_usual_quantisation_is_chosen():
     assert language_models.choose_gguf(files) == "a-Q8_0.gguf"
     assert language_models.choose_gguf([*files, "z-Q4_K_M.gguf"]) == "z-Q4_K_M.gguf"
     assert language_models.choose_gguf(["model.safetensors"]) is None
-
-
-def test_a_cached_repository_needs_no_network(tmp_path, monkeypatch):
-    pytest.importorskip("llama_cpp", reason="needs the llm extra")
-    monkeypatch.undo()
-    monkeypatch.setattr(hub.constants, "HF_HUB_CACHE", str(tmp_path))
-    monkeypatch.setattr(download, "_ask", lambda *_: pytest.fail("the hub was asked"))
-    for repo, name in [
-        (language_models.DEFAULT_REPO, language_models.DEFAULT_FILE),
-        ("owner/refiner", "any-q4_k_m.gguf"),
-    ]:
-        home = tmp_path / ("models--" + repo.replace("/", "--"))
-        for path, text in [(home / "refs/main", "abc"), (home / "snapshots/abc" / name, "GGUF")]:
-            path.parent.mkdir(parents=True)
-            path.write_text(text)
-        assert language_models.find_model(repo) == path
-        assert language_models.find_model(f"{repo}/{name}") == path

@@ -11,29 +11,38 @@ from kaldi_stage.types import Floats
 from sat.errors import SatError
 from sat.models.checkpoints import Checkpoint
 from sat.models.conversion import converted, read_tokenizer
-from sat.words.whisper.engines import Aligned, Decoded, Search, resolve_device
+from sat.words.whisper.engines import Aligned, Decoded, Search
 from sat.words.whisper.tokens import Tokens
 
 # A batch reads the weights once for all its windows, but is also the work that a kill loses and
 # that only one thread can do. This gives tiny and base 4 windows, small 2 and the others 1.
 BATCH_BYTES = 600_000_000
 LARGEST_BATCH = 4
+WINDOW_FRAMES = 3000
+
+
+class GpuError(SatError):
+    pass
 
 
 class CTranslate2Engine:
     def __init__(self, checkpoint: Checkpoint, device: str, threads: int) -> None:
         _use_avx512()
-        device = resolve_device(device, device != "cpu" and ctranslate2.get_cuda_device_count() > 0)
         folder = converted(checkpoint)
         try:
+            has_int8 = "int8" in ctranslate2.get_supported_compute_types(device)
             self._model = ctranslate2.models.Whisper(
                 str(folder),
                 device,
-                compute_type="int8",
+                compute_type="int8" if has_int8 else "float32",
                 inter_threads=threads if device == "cpu" else min(threads, 2),
                 intra_threads=1,
             )
+            if device != "cpu":  # A GPU's faults show only at its first work.
+                self.encode(np.zeros((self._model.n_mels, WINDOW_FRAMES), np.float32))
         except (RuntimeError, ValueError) as error:
+            if device != "cpu":
+                raise GpuError(f"{checkpoint.name}: can't run on the GPU ({error})") from error
             raise SatError(f"{folder}: CTranslate2 can't load this model ({error})") from error
         self.name = checkpoint.name
         self.key = f"ctranslate2 {ctranslate2.__version__} {device} {checkpoint.key}"

@@ -8,12 +8,12 @@ from typing import Protocol, Self
 import numpy as np
 
 from kaldi_stage.types import Floats, Ints
+from sat import progress
 from sat.errors import SatError
 from sat.extras import require
+from sat.models import devices
 from sat.models.checkpoints import DEFAULT_MODEL, locate
 from sat.words.whisper.tokens import Tokens
-
-DEVICES = ("cpu", "cuda", "auto")
 
 
 @dataclass(frozen=True)
@@ -75,21 +75,27 @@ def load_engine(
     threads: int = 1,
 ) -> Engine:
     """Load a model, for `threads` callers at a time. The first use downloads it."""
-    if device not in DEVICES:
-        raise SatError(f"{device}: not a device; choose from {', '.join(DEVICES)}")
+    place = engine_device(engine, device)
     if engine == "ctranslate2":
-        from sat.words.whisper.ct2_engine import CTranslate2Engine
+        from sat.words.whisper.ct2_engine import CTranslate2Engine, GpuError
 
-        return CTranslate2Engine(locate(model), device, threads)
+        try:
+            return CTranslate2Engine(locate(model), place, threads)
+        except GpuError as error:  # Too little memory, say, which shows only with the model.
+            if device != "auto":
+                raise
+            progress.notice(f"{error}, so the CPU is used")
+            return CTranslate2Engine(locate(model), "cpu", threads)
+    from sat.words.whisper.openai_engine import OpenAIEngine
+
+    return OpenAIEngine(locate(model), place)
+
+
+def engine_device(engine: str, device: str) -> devices.Place:
+    """Where the engine would run. It raises, with nothing downloaded, if it couldn't."""
+    if engine == "ctranslate2":
+        return devices.choose(device, "ctranslate2")
     if engine != "openai-whisper":
         raise SatError(f"{engine}: not an engine; choose ctranslate2 or openai-whisper")
     require("whisper", "whisper")
-    from sat.words.whisper.openai_engine import OpenAIEngine
-
-    return OpenAIEngine(locate(model), device)
-
-
-def resolve_device(device: str, has_cuda: bool) -> str:
-    if device == "cuda" and not has_cuda:
-        raise SatError("cuda: no usable NVIDIA GPU was found; use --device cpu")
-    return "cuda" if device != "cpu" and has_cuda else "cpu"
+    return devices.choose(device, "torch")

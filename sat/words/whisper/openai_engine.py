@@ -14,7 +14,7 @@ from kaldi_stage.types import Floats
 from sat.errors import SatError
 from sat.models.checkpoints import Checkpoint
 from sat.models.conversion import read_tokenizer
-from sat.words.whisper.engines import Aligned, Decoded, Search, resolve_device
+from sat.words.whisper.engines import Aligned, Decoded, Search
 from sat.words.whisper.tokens import Tokens
 
 # Parts of Transformers' tensor names, and OpenAI's for the same. Applied in this order.
@@ -43,7 +43,7 @@ class OpenAIEngine:
     batch_size = 1  # Its beam search takes one window at a time.
 
     def __init__(self, checkpoint: Checkpoint, device: str) -> None:
-        self._device = resolve_device(device, device != "cpu" and torch.cuda.is_available())
+        self._device = device
         config = checkpoint.config()
         self._heads = config["alignment_heads"]
         self._original = _load(checkpoint, config).to(self._device).eval()
