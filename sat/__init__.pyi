@@ -1,3 +1,4 @@
+from .audio.incoming import Microphone as Microphone
 from .errors import SatError as SatError
 from .formats.native import load as load
 from .formats.style import Style as Style
@@ -7,6 +8,9 @@ from .pipeline.entry import Pipeline as Pipeline
 from .pipeline.entry import attribute as attribute
 from .pipeline.entry import diarize as diarize
 from .pipeline.entry import transcribe as transcribe
+from .pipeline.live import Live as Live
+from .pipeline.live import live as live
+from .pipeline.live_flow import Event as Event
 from .refining.refiner import RefineOptions as RefineOptions
 from .refining.refiner import Refiner as Refiner
 from .refining.refiner import refine as refine

@@ -13,6 +13,7 @@ from sat.cli import (
     evaluate,
     export,
     import_kaldi,
+    live,
     models,
     pseudonymise,
     refine,
@@ -55,6 +56,7 @@ app.command("stats")(stats.command)
 app.command("enroll")(voices.enroll)
 app.command("refine")(refine.command)
 app.command("serve")(serve.command)
+app.command("live")(live.command)
 app.command("evaluate")(evaluate.command)
 app.command("xvectors")(xvectors.command)
 app.command("import-kaldi")(import_kaldi.command)
