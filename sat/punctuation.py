@@ -44,3 +44,7 @@ def continues(before: str, text: str) -> bool:
     if not before or not text or text[0].isspace() or before[-1].isspace():
         return False
     return not UNSPACED.search(before[-1] + text[0])
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())

@@ -70,13 +70,18 @@ class Transcript:
     source: Source | None = None
     run: Run = field(default_factory=Run)
     id: str | None = None  # The recording's id in RTTM and the like, if not the source's stem.
+    # Speakers who come first in `speakers`, such as those of tracks in the order of their files.
+    speaker_order: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    # The files that it was made or loaded from, whose permissions bound its own. Never stored.
+    inputs: tuple[Path, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def speakers(self) -> tuple[str, ...]:
-        """Every speaker, in order of first appearance."""
+        """Every speaker: those in `speaker_order`, then the rest by first appearance."""
         spans: list[Turn | Word] = [*self.turns, *self.words]
         spans.sort(key=lambda span: span.start)
-        return tuple(dict.fromkeys(span.speaker for span in spans if span.speaker is not None))
+        heard = dict.fromkeys(span.speaker for span in spans if span.speaker is not None)
+        return tuple(dict.fromkeys(name for name in self.speaker_order if name in heard) | heard)
 
     @property
     def text(self) -> str:
@@ -90,7 +95,7 @@ class Transcript:
 
     @property
     def talk_time(self) -> dict[str, float]:
-        """Each speaker's seconds of speech, in order of first appearance."""
+        """Each speaker's seconds of speech, in the order of `speakers`."""
         seconds = dict.fromkeys(self.speakers, 0.0)
         for turn in merge_turns(self.turns):
             seconds[turn.speaker] += turn.end - turn.start
@@ -136,7 +141,9 @@ class Transcript:
             for word in (in_reading_order(self.words) if merged else self.words)
         )
         turns = tuple(Turn(t.start, t.end, names.get(t.speaker, t.speaker)) for t in self.turns)
-        return replace(self, words=words, turns=merge_turns(turns) if merged else turns)
+        turns = merge_turns(turns) if merged else turns
+        order = tuple(names.get(name, name) for name in self.speaker_order if name in speakers)
+        return replace(self, words=words, turns=turns, speaker_order=order)
 
     def rounded(self) -> Transcript:
         """A copy as precise as the JSON file: milliseconds, and confidences to three places."""

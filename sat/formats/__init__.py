@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from importlib import import_module
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,21 +23,27 @@ if TYPE_CHECKING:
 class Format:
     suffix: str
     module: str  # Under `sat.formats`.
-    function: str  # Takes a Transcript (the page, its audio too), and returns text or bytes.
+    function: str = "dumps"  # Takes a Transcript, and returns text or bytes.
+    styled: bool = False  # It is for readers, and the function takes a Style too.
 
 
 FORMATS = {
-    "json": Format(".json", "native", "dumps"),
-    "srt": Format(".srt", "subtitles", "srt"),
-    "vtt": Format(".vtt", "subtitles", "vtt"),
-    "txt": Format(".txt", "documents", "txt"),
-    "html": Format(".html", "html.review", "html"),
-    "docx": Format(".docx", "documents", "docx"),
-    "csv": Format(".csv", "documents", "csv"),
-    "textgrid": Format(".TextGrid", "textgrid", "textgrid"),
-    "rttm": Format(".rttm", "rttm", "dumps"),
-    "stm": Format(".stm", "stm", "dumps"),
-    "seglst": Format(".seglst.json", "seglst", "dumps"),
+    "json": Format(".json", "native"),
+    "srt": Format(".srt", "srt", styled=True),
+    "vtt": Format(".vtt", "vtt", styled=True),
+    "txt": Format(".txt", "txt", styled=True),
+    "html": Format(".html", "html.review", "html"),  # It takes the audio too.
+    "docx": Format(".docx", "docx", styled=True),
+    "csv": Format(".csv", "csv", styled=True),
+    "nvivo": Format(".nvivo.txt", "nvivo", styled=True),
+    "maxqda": Format(".maxqda.txt", "maxqda", styled=True),
+    "eaf": Format(".eaf", "eaf"),
+    "textgrid": Format(".TextGrid", "textgrid"),
+    "rttm": Format(".rttm", "rttm"),
+    "stm": Format(".stm", "stm"),
+    "ctm": Format(".ctm", "ctm"),
+    "seglst": Format(".seglst.json", "seglst"),
+    "whisperx": Format(".whisperx.json", "whisperx"),
     "tagged": Format(".tagged.txt", "diarizationlm", "tagged"),
     "diarizationlm": Format(".diarizationlm.json", "diarizationlm", "utterances"),
 }
@@ -77,8 +84,8 @@ def render(
     format = _known(format)
     entry = FORMATS[format]
     function = getattr(import_module(f"sat.formats.{entry.module}"), entry.function)
-    rounded = transcript.rounded()
-    content: str | bytes = function(rounded, audio) if format == "html" else function(rounded)
+    more = [audio] if format == "html" else [style] if entry.styled else []
+    content: str | bytes = function(transcript.rounded(), *more)
     # File names that aren't UTF-8 arrive as lone surrogates, whose escapes are valid JSON.
     return content.encode(errors="backslashreplace") if isinstance(content, str) else content
 
@@ -95,12 +102,21 @@ def write(
         from sat.formats.html.sound import find_audio
 
         audio = find_audio(transcript, [path])
-    write_atomic(path, render(identified(transcript, path, format), format, audio, style))
+    content = render(identified(transcript, path, format), format, audio, style)
+    sound = audio if isinstance(audio, str | PathLike) else None
+    write_atomic(path, content, sources=[*transcript.inputs, sound])
     return path
 
 
 def identified(transcript: Transcript, path: Path, format: str) -> Transcript:
-    """A transcript that doesn't know its recording goes by the name of the file written."""
+    """The transcript as the file at `path` should know it.
+
+    One that doesn't know its recording goes by the file's name. ELAN needs the way to the sound.
+    """
+    if format == "eaf" and (source := transcript.source):
+        from sat.formats.eaf import media_link
+
+        return replace(transcript, source=replace(source, name=media_link(source, path)))
     if transcript.id or transcript.source or format in ("json", "html"):
         return transcript
     stem = path.name.removesuffix(FORMATS[format].suffix)

@@ -2,9 +2,8 @@
 
 import re
 
-RIGHT_TO_LEFT = re.compile(
-    "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
-)
+SCRIPTS = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff"
+RIGHT_TO_LEFT = re.compile(f"[{SCRIPTS}]")
 LANGUAGES = frozenset(["ar", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"])
 # Unicode's embeddings, which players know better than the newer isolates.
 LRE, RLE, PDF = "\u202a", "\u202b", "\u202c"

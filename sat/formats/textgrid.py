@@ -1,15 +1,19 @@
 """Praat's TextGrid, in its long text form: a tier of turns and one of words for each speaker."""
 
-from collections.abc import Iterable, Iterator
+from bisect import bisect_right
+from collections.abc import Iterator
+from math import inf
 
-from sat.formats.passages import one_line, shown_name
-from sat.transcript import Transcript, merge_turns
+from sat.formats.order import in_reading_order
+from sat.formats.passages import at_pauses, by_speaker, one_line, runs, whole_words
+from sat.formats.tiers import SHORTEST, Interval, apart, joined, tier_names
+from sat.transcript import Transcript, Word, spans_by_speaker
 
-Interval = tuple[float, float, str]
-SHORTEST = 0.001  # Praat drops an interval of no length.
+NEAR = 0.5  # seconds between a word and a turn that holds it
+NO_WORDS = "…"  # A turn needs some text, or it would pass for silence.
 
 
-def textgrid(transcript: Transcript) -> str:
+def dumps(transcript: Transcript) -> str:
     tiers = list(_tiers(transcript)) or [("speech", [])]
     end = max(SHORTEST, transcript.duration, *(spans[-1][1] for _, spans in tiers if spans))
     lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', ""]
@@ -27,26 +31,28 @@ def textgrid(transcript: Transcript) -> str:
 
 
 def _tiers(transcript: Transcript) -> Iterator[tuple[str, list[Interval]]]:
-    turns = merge_turns(transcript.turns)
-    for speaker in (*transcript.speakers, None):
-        name = shown_name(speaker)
-        if speaker is not None:
-            yield name, _apart((t.start, t.end, name) for t in turns if t.speaker == speaker)
-        words = [
-            (w.start, w.end, one_line(w.text)) for w in transcript.words if w.speaker == speaker
-        ]
+    turns, said = spans_by_speaker(transcript.turns), by_speaker(in_reading_order(transcript.words))
+    for speaker, name in tier_names(dict.fromkeys([*transcript.speakers, *said])).items():
+        words, spans = said.get(speaker, []), turns.get(speaker or "", [])
+        yield name, joined(_turns(spans, words, NO_WORDS if transcript.words else name))
         if words:
-            yield f"{name} words", _apart(words)
+            yield f"{name} words", apart((w.start, w.end, one_line(w.text)) for w in words)
 
 
-def _apart(spans: Iterable[Interval]) -> list[Interval]:
-    """The spans in order, each pushed on just enough to have a length and follow the last."""
-    apart, last = [], 0.0
-    for start, end, text in sorted(spans, key=lambda span: span[0]):
-        start = max(start, last)
-        last = round(max(end, start + SHORTEST), 3)
-        apart.append((start, last, text))
-    return apart
+def _turns(spans: list[tuple[float, float]], words: list[Word], empty: str) -> Iterator[Interval]:
+    """One speaker's turns, each with the words nearest to it. Words near none make their own."""
+    held: list[list[Word]] = [[] for _ in spans]
+    strays: list[Word] = []
+    for word in whole_words(words):
+        after = bisect_right(spans, (word.start + word.end) / 2, key=lambda span: span[0])
+        near = range(max(after - 1, 0), min(after + 1, len(spans)))
+        gaps = ((max(spans[i][0] - word.end, word.start - spans[i][1]), i) for i in near)
+        gap, nearest = min(gaps, default=(inf, 0))
+        (held[nearest] if gap <= NEAR else strays).append(word)
+    for span, own in zip(spans, held, strict=True):
+        yield *span, one_line("".join(word.text for word in own)) or empty
+    for line in runs(strays, at_pauses(NEAR)):
+        yield line.start, line.end, one_line(line.text)
 
 
 def _filled(spans: list[Interval], until: float) -> Iterator[Interval]:

@@ -4,9 +4,10 @@ from dataclasses import replace
 from io import BytesIO, StringIO
 
 import docx
+import pytest
 from hypothesis import given, settings
 from praatio import textgrid
-from transcripts import HOSTILE, any_transcript, of_example, spoken
+from transcripts import HOSTILE, any_transcript, at_once, of_example, said, spoken
 
 from sat.formats.rttm import read_rttm
 from sat.formats.stm import read_stm
@@ -107,3 +108,29 @@ def test_line_formats_have_whole_records_whatever_the_text(transcript):
         assert float(line.split()[3]) <= float(line.split()[4])
     utterance = json.loads(transcript.render("diarizationlm"))["utterances"][0]
     assert len(utterance["hyp_text"].split()) == len(utterance["hyp_spk"].split())
+
+
+@pytest.mark.parametrize("format", ["txt", "docx"])
+def test_documents_can_drop_times_and_mark_pauses_and_overlap(format):
+    host = said("1", "How many are there?", 0) + said("1", "um", 3.0) + said("1", "I see.", 3.5)
+    transcript = at_once(host, said("2", "About nine.", 0.9), language="en")
+    content = transcript.render(format, times=False, mark_pauses=1, mark_overlap=True)
+    if format == "txt":
+        found = content.decode().splitlines()[::2]
+    else:
+        found = [paragraph.text for paragraph in docx.Document(BytesIO(content)).paragraphs[1:]]
+    assert found == [
+        "Speaker 1: How many are [there?]",
+        "Speaker 2: [About] nine.",
+        "Speaker 1: (1.5) I see.",
+    ]
+
+
+def test_right_to_left_paragraphs_say_so_and_latin_words_in_them_do_not():
+    transcript = spoken(("1", "קניתי iPhone 15 חדש?"), ("2", "It means שלום, I think."))
+    _, hebrew, english = docx.Document(BytesIO(transcript.render("docx"))).paragraphs
+    assert hebrew._p.xpath("w:pPr/w:bidi") and not english._p.xpath("w:pPr/w:bidi")
+    runs = [(run.text, bool(run.font.rtl)) for run in hebrew.runs[-3:]]
+    assert runs == [("קניתי ", True), ("iPhone 15", False), (" חדש?", True)]
+    assert [run.text for run in english.runs if run.font.rtl] == ["שלום"]
+    assert "Speaker 1: \u202bקניתי iPhone 15 חדש?\u202c\n" in transcript.render("txt").decode()

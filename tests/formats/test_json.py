@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import jsonschema
@@ -80,7 +81,8 @@ def test_an_export_is_recognised_as_its_transcripts_and_no_others(tmp_path, exam
     transcript = of_example(example)
     path = transcript.write(tmp_path / f"talk{FORMATS[format].suffix}")
     assert is_export(path, native.load(transcript.write(tmp_path / "stored.json")), format)
-    assert not is_export(path, transcript.rename({"1": "2"}), format)
+    other = replace(transcript.rename({"1": "2"}), words=transcript.words[1:])
+    assert not is_export(path, other, format)
 
 
 def test_formats_are_named_as_people_type_them():

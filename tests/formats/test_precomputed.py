@@ -97,7 +97,10 @@ def test_no_spaces_are_added_to_chinese():
         ([{"word": "a"}], "has no word times"),
         ({"results": []}, "holds no list of timed words"),
         ([{"word": "a", "start": "soon"}], "'soon' is not a number"),
-        ([{"word": "a", "start": 29}, {"word": "b", "start": 0}], "times go back from 29 s to 0 s"),
+        (
+            [{"word": "a", "start": n, "end": n + 1} for n in range(30)] * 2,
+            "times go back from 29 s",
+        ),
         ([3], "3 is not a word"),
     ],
 )
@@ -105,3 +108,126 @@ def test_what_has_no_timed_words_is_refused(tmp_path, document, cause):
     (tmp_path / "w.json").write_text(json.dumps(document))
     with pytest.raises(SatError, match=f"w.json: {cause}"):
         read_words(tmp_path / "w.json")
+
+
+def token(text, start, end):
+    return {"text": text, "offsets": {"from": start, "to": end}, "p": 0.9}
+
+
+def item(text, *times):
+    timing = dict(zip(("start_time", "end_time"), times, strict=False))
+    kind = "pronunciation" if times else "punctuation"
+    return {"type": kind, "alternatives": [{"confidence": "0.9", "content": text}]} | timing
+
+
+TOKENS = [
+    token(" It", 500, 600),
+    token("'s", 600, 750),
+    token(" $5", 750, 1400),
+    token(".", 1400, 1500),
+]
+ITEMS = [item("It's", "0.5", "0.75"), item("$5", "0.75", "1.5"), item(".")]
+IN_MS = [
+    {"text": t.strip(), "start": int(a * 1000), "end": int(b * 1000), "confidence": 0.9}
+    for t, a, b in EXPECTED
+]
+PUNCTUATED = [
+    {"word": "x", "punctuated_word": t.strip(), "start": a, "end": b} for t, a, b in EXPECTED
+]
+SERVICES = {
+    "whisper.cpp -ml 1": {
+        "result": {"language": "en"},
+        "transcription": [token("", 0, 500), *TOKENS],
+    },
+    "whisper.cpp -ojf": {
+        "result": {"language": "en"},
+        "transcription": [
+            token(" It's $5.", 500, 1500) | {"tokens": [token("[_BEG_]", 0, 0), *TOKENS]}
+        ],
+    },
+    "openai": {
+        "language": "english",
+        "text": "It's $5.",
+        "words": [
+            {"word": "It's", "start": 0.5, "end": 0.75},
+            {"word": "5", "start": 0.75, "end": 1.5},
+        ],
+        "segments": [SEGMENT],
+    },
+    "assemblyai": {"language_code": "en_us", "text": "It's $5.", "words": IN_MS},
+    "deepgram": {
+        "results": {
+            "channels": [{"detected_language": "en", "alternatives": [{"words": PUNCTUATED}]}]
+        }
+    },
+    "amazon": {"results": {"language_code": "en-US", "transcripts": [], "items": ITEMS}},
+    "amazon's channels": {
+        "results": {
+            "language_code": "en-US",
+            "transcripts": [],
+            "channel_labels": {"channels": [{"items": ITEMS[1:]}, {"items": ITEMS[:1]}]},
+        }
+    },
+}
+
+
+@pytest.mark.parametrize("service", SERVICES)
+def test_each_service_is_read_in_its_own_units(service):
+    assert timed(SERVICES[service]) == EXPECTED
+    assert read_words(SERVICES[service]).language == "en"
+
+
+@pytest.mark.parametrize(
+    ("document", "cause"),
+    [
+        ({"transcription": [token(" Hello there.", 0, 900)]}, "has no word times"),
+        ({"transcription": [{"text": " Hello"}]}, "is not as its tool writes it"),
+        ({"results": {"channels": [{}]}}, "is not as its tool writes it"),
+    ],
+)
+def test_a_services_file_without_timed_words_is_refused(document, cause):
+    with pytest.raises(SatError, match=cause):
+        read_words(document)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("买了MacBook Pro，花了35元。", list("买了MacBookPro，花了35元。")),
+        ("他说：「好。」", list("他说好")),
+        ('Well, "it\'s well-known": 3.5%, no?', ["Well", "it's", "well", "known", "3", "5", "no"]),
+        ("¿Qué? Il a dit : « oui » !", ["Qué", "Il", "a", "dit", "oui"]),
+    ],
+)
+def test_words_take_the_spaces_and_marks_of_the_running_text(text, words):
+    entries = [{"word": word, "start": n, "end": n + 1} for n, word in enumerate(words)]
+    assert read_words({"text": text, "words": entries}).text == text
+    assert read_words({"segments": [{"text": text, "words": entries}]}).text == text
+
+
+def test_words_that_differ_from_the_running_text_stay_as_they_are():
+    entries = [{"word": word, "start": n} for n, word in enumerate(["so", "nine", "came", "in"])]
+    assert (
+        read_words({"text": "So, 9 came within, in.", "words": entries}).text == "So nine came in."
+    )
+
+
+@pytest.mark.parametrize("later", [3, 300])
+def test_words_listed_by_speaker_keep_their_times(later):
+    first = [(" Hello", 0, 0.5), (" there.", 0.5, 1), (" Well", later + 2, later + 3)]
+    second = [(" By", later, later + 0.5), (" accident.", later + 0.5, later + 1)]
+    for listed in (first + second, second + first):
+        found = timed([{"word": text, "start": a, "end": b} for text, a, b in listed])
+        assert found == sorted(first + second, key=lambda word: word[1])
+
+
+def test_one_mistimed_word_keeps_its_place_in_the_sentence():
+    words = [{"word": text, "start": at} for text, at in zip("abcde", (4, 5, 1, 6, 7), strict=True)]
+    assert read_words(words).text == "a b c d e"
+
+
+def test_a_ctm_of_several_recordings_gives_the_one_asked_for(tmp_path):
+    (tmp_path / "all.ctm").write_text("a 1 0 1 hello\nb 1 0 1 good\nb 1 1 1 morning\n")
+    assert read_words(tmp_path / "all.ctm", "b").text == "good morning"
+    with pytest.raises(SatError, match="has the words of 2 recordings"):
+        read_words(tmp_path / "all.ctm")

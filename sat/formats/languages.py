@@ -1,0 +1,28 @@
+"""Languages by code and by name, as users and other tools write them. The codes are Whisper's."""
+
+import re
+
+_TABLE = """
+af afrikaans, am amharic, ar arabic, as assamese, az azerbaijani, ba bashkir, be belarusian,
+bg bulgarian, bn bengali, bo tibetan, br breton, bs bosnian, ca catalan, cs czech, cy welsh,
+da danish, de german, el greek, en english, es spanish, et estonian, eu basque, fa persian,
+fi finnish, fo faroese, fr french, gl galician, gu gujarati, ha hausa, haw hawaiian, he hebrew,
+hi hindi, hr croatian, ht haitian creole, hu hungarian, hy armenian, id indonesian,
+is icelandic, it italian, ja japanese, jw javanese, ka georgian, kk kazakh, km khmer,
+kn kannada, ko korean, la latin, lb luxembourgish, ln lingala, lo lao, lt lithuanian,
+lv latvian, mg malagasy, mi maori, mk macedonian, ml malayalam, mn mongolian, mr marathi,
+ms malay, mt maltese, my myanmar, ne nepali, nl dutch, nn nynorsk, no norwegian, oc occitan,
+pa punjabi, pl polish, ps pashto, pt portuguese, ro romanian, ru russian, sa sanskrit,
+sd sindhi, si sinhala, sk slovak, sl slovenian, sn shona, so somali, sq albanian, sr serbian,
+su sundanese, sv swedish, sw swahili, ta tamil, te telugu, tg tajik, th thai, tk turkmen,
+tl tagalog, tr turkish, tt tatar, uk ukrainian, ur urdu, uz uzbek, vi vietnamese, yi yiddish,
+yo yoruba, yue cantonese, zh chinese,
+zh mandarin, my burmese, tl filipino, fa farsi, jw jv, he iw, no nb
+"""
+ROWS = [row.strip().split(" ", 1) for row in _TABLE.split(",")]
+CODES = {name: code for code, full in ROWS for name in (code, full)}
+
+
+def language_code(language: str) -> str | None:
+    """The code for a code, a locale or an English name, if the language is one of these."""
+    return CODES.get(re.split("[-_]", language.strip().lower())[0])
