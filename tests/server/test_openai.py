@@ -1,0 +1,290 @@
+"""The API, through OpenAI's own client. Each reply must fit the client's model of the spec."""
+
+import io
+import json
+import threading
+from base64 import b64encode
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
+
+import pytest
+import srt
+import webvtt
+from fixtures.server import SMALL, clip, serving, until
+
+openai = pytest.importorskip("openai", reason="needs the openai client")
+spec = pytest.importorskip("openai.types.audio")
+pytest.importorskip("starlette", reason="needs the serve extra")
+
+KEY = "a key for the tests"
+PATH = "/v1/audio/transcriptions"
+RATE = 16_000
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    return tmp_path_factory.mktemp("api")
+
+
+@pytest.fixture(scope="module")
+def server(root):
+    (root / "tmp").mkdir()
+    env = {"SAT_API_KEY": KEY, "SAT_STATE": str(root / "state"), "TMPDIR": str(root / "tmp")}
+    flags = *SMALL, "--max-upload", 3, "--language", "en", "--threads", 2
+    with serving(root / "library", *flags, env=env) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def client(server):
+    with connect(server, KEY) as made:
+        yield made
+
+
+@pytest.fixture(scope="module")
+def talk(conversation):
+    """The Host's question and the Guest's answer."""
+    return "talk.wav", clip(conversation[round(4.6 * RATE) :], 7.7)
+
+
+@pytest.fixture(scope="module")
+def diarized(client, talk):
+    return checked(client, talk, spec.TranscriptionDiarized, response_format="diarized_json")
+
+
+def connect(server, key):
+    return openai.OpenAI(base_url=f"http://127.0.0.1:{server.port}/v1", api_key=key, max_retries=0)
+
+
+def create(client, file, **fields):
+    return client.audio.transcriptions.create(file=file, **({"model": "whisper-1"} | fields))
+
+
+def checked(client, file, kind, **fields):
+    """The client itself takes any JSON for its types, so validate."""
+    reply = client.audio.transcriptions.with_raw_response.create(
+        file=file, **({"model": "gpt-4o-transcribe-diarize"} | fields)
+    )
+    return kind.model_validate_json(reply.text, strict=True)
+
+
+def data_url(sound):
+    return f"data:audio/wav;base64,{b64encode(sound).decode()}"
+
+
+def begin(server, length):
+    """A request whose body is yet to be sent."""
+    connection = HTTPConnection("127.0.0.1", server.port)
+    connection.putrequest("POST", PATH)
+    connection.putheader("Authorization", f"Bearer {KEY}")
+    connection.putheader("Content-Type", "multipart/form-data; boundary=b")
+    connection.putheader("Content-Length", length)
+    connection.endheaders()
+    return closing(connection)
+
+
+def test_diarized_json_letters_the_speakers(diarized):
+    question, *answer = diarized.segments
+    assert (question.speaker, question.text) == ("A", "How did you get started?")
+    assert {segment.speaker for segment in answer} == {"B"}
+    assert 0 <= question.start < question.end <= answer[0].start < answer[-1].end <= 7.7
+    assert diarized.text == " ".join(segment.text for segment in diarized.segments)
+    assert (diarized.duration, diarized.usage.seconds) == (7.7, 8)
+
+
+def test_json_is_the_default_and_text_is_its_text(client, talk, diarized):
+    plain = checked(client, talk, spec.Transcription, model="gpt-transcribe")
+    assert (plain.text, plain.languages[0].code) == (diarized.text, "en")
+    assert create(client, talk, response_format="text") == f"{diarized.text}\n"
+
+
+def test_subtitles_are_read_by_outside_parsers(client, talk):
+    first = next(srt.parse(create(client, talk, response_format="srt")))
+    assert first.content == "Speaker 1: How did you get started?"
+    cues = webvtt.from_string(create(client, talk, response_format="vtt"))
+    assert cues[0].text == "How did you get started?"
+
+
+def test_verbose_json_has_segments_and_words(client, talk, diarized):
+    both = {"response_format": "verbose_json", "timestamp_granularities": ["word", "segment"]}
+    reply = checked(client, talk, spec.TranscriptionVerbose, **both)
+    assert reply.language == "english"
+    assert "".join(segment.text for segment in reply.segments) == diarized.text
+    assert [word.word for word in reply.words] == diarized.text.split()
+    assert all(-1 < segment.avg_logprob < 0 for segment in reply.segments)
+
+
+def test_a_stream_has_deltas_and_segments_then_the_whole(client, talk, diarized):
+    *events, done = create(client, talk, response_format="diarized_json", stream=True)
+    kinds = {
+        "transcript.text.delta": spec.TranscriptionTextDeltaEvent,
+        "transcript.text.segment": spec.TranscriptionTextSegmentEvent,
+        "transcript.text.done": spec.TranscriptionTextDoneEvent,
+    }
+    for event in (*events, done):
+        kinds[event.type].model_validate(event.to_dict(), strict=True)
+    deltas, segments = events[::2], events[1::2]
+    assert "".join(each.delta for each in deltas) == done.text == diarized.text
+    assert [each.to_dict() for each in segments] == [s.to_dict() for s in diarized.segments]
+    assert [each.segment_id for each in deltas] == [each.id for each in segments]
+
+
+def test_a_known_speaker_is_named_and_a_stranger_is_not(client, talk, parties):
+    reference = data_url(clip(parties[1][round(25.7 * RATE) :], 13))
+    known = {"known_speaker_names": ["A"], "known_speaker_references": [reference]}
+    reply = create(client, talk, response_format="diarized_json", **known)
+    assert (reply.segments[0].speaker, reply.segments[-1].speaker) == ("B", "A")
+
+
+def test_a_count_is_an_extra_field_and_a_misspelt_one_is_reported(client, talk):
+    extra = {"speakers": 1, "max_speaker": 3}
+    reply = create(client, talk, response_format="diarized_json", extra_body=extra)
+    assert {segment.speaker for segment in reply.segments} == {"A"}
+    assert reply.notices == ["The field 'max_speaker' was ignored."]
+
+
+def test_silence_has_no_text(client, conversation):
+    quiet = "quiet.wav", clip(0 * conversation, 1)
+    reply = checked(client, quiet, spec.TranscriptionVerbose, response_format="verbose_json")
+    assert (reply.text, reply.segments, reply.words) == ("", [], None)
+
+
+def test_language_and_prompt_reach_the_options_and_name_no_file(tmp_path):
+    from starlette.datastructures import FormData, UploadFile
+
+    from sat import Options
+    from sat.server.openai_request import parse
+
+    (private := tmp_path / "private.txt").write_text("a secret")
+    fields = [("prompt", str(private)), ("keywords[]", "Okafor"), ("language", "de")]
+    options = parse(FormData([("file", UploadFile(io.BytesIO())), *fields]), Options()).options
+    assert (options.terms, options.language) == (f"{private}, Okafor", "de")
+
+
+def test_clients_at_once_get_what_one_gets(client, talk, diarized):
+    with ThreadPoolExecutor(3) as pool:
+        replies = pool.map(lambda _: create(client, talk, response_format="diarized_json"), "123")
+        assert [reply.to_dict() for reply in replies] == 3 * [diarized.to_dict()]
+
+
+def test_a_request_leaves_nothing(diarized, server, root):
+    assert not (root / "state").exists()
+    assert not list((root / "tmp").iterdir())
+    assert not server.listing()["transcripts"]
+    assert not list(server.folder.rglob("*.wav"))
+
+
+def test_models_and_health(client, server):
+    listed = [openai.types.Model.model_validate(model.to_dict()) for model in client.models.list()]
+    assert {"whisper-1", "gpt-4o-transcribe-diarize", "tiny"} <= {model.id for model in listed}
+    assert client.models.retrieve("gpt-4o-mini-transcribe-2025-12-15").owned_by == "sat"
+    assert server.ask("GET", "/health", token="").json() == {"status": "ok"}
+
+
+def known(names, references):
+    return {"known_speaker_names": names, "known_speaker_references": references}
+
+
+@pytest.mark.parametrize(
+    ("fields", "status", "param", "says"),
+    [
+        ({}, 400, "file", "notes.wav: not an audio"),
+        ({"stream": True}, 400, "file", "notes.wav: not an audio"),
+        ({"model": "large-v3"}, 404, "model", "whisper-1"),
+        ({"language": "germna"}, 400, "language", "german"),
+        ({"response_format": "docx"}, 400, "response_format", "diarized_json"),
+        ({"response_format": "srt", "stream": True}, 400, "stream", "srt"),
+        ({"extra_body": {"speakers": 0}}, 400, "speakers", "from 1 up"),
+        ({"extra_body": {"speakers": 2, "max_speakers": 3}}, 400, None, "together"),
+        (known(["Ann"], []), 400, "known_speaker_references", "1 known_speaker_names"),
+        (known(["Ann"], ["ann.wav"]), 400, "known_speaker_references", "data URL"),
+        (known(["Ann"], [data_url(b"text")]), 400, "known_speaker_references", "Ann: not an"),
+        (known(["Ann", "Ann"], 2 * [data_url(b"a")]), 400, "known_speaker_names", "own"),
+    ],
+)
+def test_a_mistake_gets_openais_error(client, fields, status, param, says):
+    with pytest.raises(openai.APIStatusError) as raised:
+        create(client, ("notes.wav", b"This is text."), **fields)
+    error = openai.types.ErrorObject.model_validate(raised.value.body)
+    assert (raised.value.status_code, error.param) == (status, param)
+    assert says in error.message
+
+
+def test_another_key_or_path_is_refused(server, client, talk):
+    with connect(server, server.token) as other, pytest.raises(openai.AuthenticationError):
+        create(other, talk)
+    with pytest.raises(openai.NotFoundError, match="no POST /v1/embeddings"):
+        client.embeddings.create(input="text", model="whisper-1")
+
+
+def test_too_large_an_upload_is_refused_before_it_is_sent(server, client):
+    with begin(server, 4 * 10**6) as connection:
+        reply = connection.getresponse()
+        assert (reply.status, json.load(reply)["error"]["message"]) == (413, "The limit is 3 MB.")
+    with pytest.raises(openai.APIStatusError, match="413"):
+        create(client, ("large.wav", bytes(4 * 10**6)))
+
+
+def test_a_full_queue_says_when_to_come_back_and_frees_abandoned_places(server, client):
+    from sat.server.openai_work import PLACES
+
+    def refusal():
+        with pytest.raises(openai.APIStatusError) as raised:
+            create(client, ("empty.wav", b""))
+        return raised.value
+
+    with ExitStack() as stack:
+
+        def full():
+            stack.enter_context(begin(server, 100))
+            return (error := refusal()).status_code == 429 and error
+
+        for _ in range(PLACES - 1):
+            stack.enter_context(begin(server, 100))
+        assert 1 <= int(until(full).response.headers["retry-after"]) <= 60
+    until(lambda: refusal().status_code == 400)
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_hanging_up_stops_the_work(loaded, talk, stream, monkeypatch):
+    """The fault that is injected is a stage that never ends by itself."""
+    import socket
+    from types import SimpleNamespace
+
+    import uvicorn
+    from starlette.applications import Starlette
+
+    from sat import progress
+    from sat.pipeline import offline
+    from sat.server import openai_routes
+
+    started, stopped = threading.Event(), threading.Event()
+
+    def endless(job):
+        with progress.task("transcribing") as advance, ExitStack() as stack:
+            stack.callback(stopped.set)
+            started.set()
+            until(lambda: advance(1), seconds=120)
+
+    monkeypatch.setattr(offline, "transcribe", endless)
+    monkeypatch.setattr(openai_routes, "KEEP_ALIVE", 0.05)
+    app = Starlette(routes=openai_routes.routes(SimpleNamespace(pipeline=loaded, upload_limit=1e7)))
+    running = uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off", ws="none"))
+    body = (
+        b'--b\r\nContent-Disposition: form-data; name="stream"\r\n\r\n%r\r\n'
+        b'--b\r\nContent-Disposition: form-data; name="file"; filename="a.wav"\r\n\r\n%b\r\n--b--'
+    ) % (stream, talk[1])
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor(1) as pool:
+        pool.submit(running.run, [listener])
+        try:
+            with begin(SimpleNamespace(port=listener.getsockname()[1]), len(body)) as connection:
+                connection.send(body)
+                assert started.wait(60)
+                if stream:
+                    with connection.getresponse() as reply:
+                        assert reply.readline() == b": working\n"
+                assert not stopped.is_set()
+            assert stopped.wait(60)
+        finally:
+            running.should_exit = True
