@@ -82,4 +82,4 @@ class Spool:
             start, stop = bounds(span, self._length)
             self._file.seek(HEADER_BYTES + start * SAMPLE_BYTES)
             data = self._file.read((stop - start) * SAMPLE_BYTES)
-        return np.frombuffer(data, "<i2").astype(np.float32) / FULL_SCALE
+        return np.frombuffer(data, "<i2") * np.float32(1 / FULL_SCALE)

@@ -83,6 +83,10 @@ class Live:
         """How many of those seconds are yet to be heard."""
         return (len(self._spool) - self._heard) / RATE
 
+    @property
+    def recording(self) -> bool:
+        return not self._spool.ended
+
     def stop(self) -> None:
         """End the recording, from any thread. The events go on until every word is final."""
         self._spool.end()

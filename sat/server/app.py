@@ -3,7 +3,14 @@
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 
-from sat.server import home_routes, problems, refine_routes, transcript_routes
+from sat.server import (
+    home_routes,
+    live_routes,
+    openai_routes,
+    problems,
+    refine_routes,
+    transcript_routes,
+)
 from sat.server.guard import Guard
 from sat.server.keys import Keys
 from sat.server.site import Site
@@ -15,6 +22,8 @@ def application(site: Site, keys: Keys, any_host: bool = False) -> Starlette:
         *home_routes.routes(site),
         *transcript_routes.routes(site),
         *refine_routes.routes(site),
+        *live_routes.routes(site),
+        *openai_routes.routes(site),
     ]
     guard = Middleware(Guard, keys, any_host)
     return Starlette(routes=routes, middleware=[guard], exception_handlers=problems.HANDLERS)

@@ -40,7 +40,7 @@ class LiveSpeakers:
     def __init__(self, models: SpeakerModels, most: int | None, voices: Voices | None) -> None:
         self._models, self._most, self._voices = models, most, voices
         self._memory: list[Piece] = []  # in order of time
-        self._links = np.zeros((2, 0, 0))  # same and differ, among those pieces
+        self._links: Floats = np.zeros((2, 0, 0))  # same and differ, among those pieces
         self._settled = 0  # the frame up to which the pieces are in memory
         self._labels = 0
         self.turns: list[Turn] = []  # the recent ones

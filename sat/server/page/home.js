@@ -3,8 +3,10 @@ import { showBin } from "bin.js";
 import { byId } from "dom.js";
 import { Library } from "library.js";
 import { attempt } from "parts.js";
+import { bindRecord } from "record.js";
 import { bindRefining } from "refining.js";
 import { Search } from "search.js";
+import { checkedSettings } from "settings.js";
 import { Uploads } from "uploads.js";
 
 const library = new Library();
@@ -24,4 +26,5 @@ addEventListener("hashchange", showTab);
 showTab();
 new Search(library);
 new Uploads(refresh);
+bindRecord(byId("record"), { settings: () => checkedSettings(byId("settings")), refresh });
 bindRefining();
