@@ -63,30 +63,5 @@ def _sources(folder: Traversable, suffix: str) -> list[Traversable]:
 
 
 def _address(module: Traversable) -> str:
-    code = module.read_text("utf-8").replace('from "./', 'from "')
-    code += f"//# sourceURL={module.name}\n"  # Its name in a stack trace.
+    code = f"{module.read_text('utf-8')}\n//# sourceURL={module.name}\n"  # Its name in a trace.
     return f"data:text/javascript;base64,{b64encode(code.encode()).decode()}"
-
-
-def home_page(server: dict[str, Any]) -> str:
-    return assemble(
-        files("sat") / "server/page", "home", "Transcribe", {"server": server}, served=True
-    )
-
-
-def review_page(*arguments: Any) -> str:
-    from sat.formats.html import review
-
-    return review.review_page(*arguments)
-
-
-def html(*arguments: Any) -> str:
-    from sat.formats.html import review
-
-    return review.html(*arguments)
-
-
-def shows(*arguments: Any) -> bool:
-    from sat.formats.html import review
-
-    return review.shows(*arguments)

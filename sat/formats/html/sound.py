@@ -18,7 +18,7 @@ from kaldi_stage.types import RATE, Samples
 from sat import progress
 from sat.errors import SatError
 from sat.files import StrPath
-from sat.transcript import Transcript
+from sat.transcript import Source, Transcript
 
 BLOCK = 30 * RATE  # samples encoded at a time
 LONG = 2 * 3600 * RATE  # Beyond this, the copy trades some fidelity for size.
@@ -26,31 +26,64 @@ PART = 3 * 2**20  # bytes in each of the page's blocks, as browsers limit a stri
 PART_TAG = '<script type="text/plain" class="sound" data-source="{}">'
 
 
-def sound_blocks(transcript: Transcript, audio: StrPath | Samples | None) -> str:
+class Packed(bytes):
+    """What `packed` gave for this transcript earlier, to go into a page as it is."""
+
+
+def sound_blocks(transcript: Transcript, audio: StrPath | Samples | Packed | None) -> str:
     """The page's elements that hold the sound. `audio` may be an earlier page."""
     if audio is None:
         audio = find_audio(transcript, [])
     if audio is None:
         progress.notice("The recording was not found, so the page will ask for it; see --audio.")
         return ""
-    sound = (
-        packed(Path(audio), transcript) if isinstance(audio, str | os.PathLike) else encode(audio)
-    )
+    if isinstance(audio, Packed):
+        sound: bytes = audio
+    elif isinstance(audio, str | os.PathLike):
+        sound = packed(Path(audio), transcript)
+    else:
+        sound = encode(audio)
     parts = (b64encode(sound[at : at + PART]).decode() for at in range(0, len(sound), PART))
     return "\n".join(f"{_part_tag(transcript)}{part}</script>" for part in parts)
 
 
 def find_audio(transcript: Transcript, pages: Iterable[Path]) -> Path | None:
-    """One of `pages` that has this recording's sound, or else the recording, known by its hash."""
+    """One of `pages` that has this recording's sound, or else the recording, known by its hash.
+
+    Of a recording in tracks this is the first, once all of them are found.
+    """
     for page in pages:
         if page.is_file() and _part_tag(transcript).encode() in page.read_bytes():
             return page
     source = transcript.source
     if source is None:
         return None
-    name = Path(source.name).name
-    near = [source.path, source.path.absolute().parent.parent / name] if source.path else []
-    return next((path for path in (*near, Path(name)) if _digest(path) == source.sha256), None)
+    files = _tracks(transcript) or [(source.name, source.sha256)]
+    found = [_find(name, sha256, _folders(source)) for name, sha256 in files]
+    return found[0] if all(found) else None
+
+
+def packed(path: Path, transcript: Transcript) -> bytes:
+    """The transcript's sound, from an earlier page, the recording, or any one of its tracks."""
+    if path.suffix.lower() == ".html":
+        return _from_page(path, transcript)
+
+    from sat.audio import arrays, open_recording
+
+    source, files = transcript.source, _with_other_tracks(path, transcript)
+    with open_recording(files, track=transcript.run.settings.get("track")) as recording:
+        length = recording.source.duration
+        if source and abs(length - source.duration) > 2:
+            raise SatError(
+                f"{path}: lasts {length:.0f} s, but the transcript is of {source.duration:.0f} s"
+            )
+        # The hash of an array is no file's.
+        if source and source.name != arrays.NAME and recording.source.sha256 != source.sha256:
+            raise SatError(
+                f"{path}: is not the {source.name} that was transcribed, as their hashes differ;"
+                " to play a converted copy, leave out --audio and choose it in the page"
+            )
+        return encode(recording.samples)
 
 
 def encode(samples: Samples) -> bytes:
@@ -71,23 +104,47 @@ def encode(samples: Samples) -> bytes:
     return packed.getvalue()
 
 
-def packed(path: Path, transcript: Transcript) -> bytes:
-    source = transcript.source
-    if path.suffix.lower() == ".html":
-        parts = re.findall(
-            re.escape(_part_tag(transcript).encode()) + rb"([^<]*)", path.read_bytes()
-        )
-        return b"".join(map(b64decode, parts))
+def _from_page(path: Path, transcript: Transcript) -> bytes:
+    try:
+        page = path.read_bytes()
+    except OSError as error:
+        raise SatError(f"{path}: {error.strerror}") from error
+    parts = re.findall(re.escape(_part_tag(transcript).encode()) + rb"([^<]*)", page)
+    if not parts:
+        raise SatError(f"{path}: has no sound of this transcript's recording")
+    return b"".join(map(b64decode, parts))
 
-    from sat.audio import open_recording
 
-    with open_recording(path, track=transcript.run.settings.get("track")) as recording:
-        length = recording.source.duration
-        if source and abs(length - source.duration) > 2:
-            raise SatError(
-                f"{path}: lasts {length:.0f} s, but the transcript is of {source.duration:.0f} s"
-            )
-        return encode(recording.samples)
+def _with_other_tracks(path: Path, transcript: Transcript) -> list[Path]:
+    tracks, source = _tracks(transcript), transcript.source
+    digest = _digest(path) if tracks else None
+    if source is None or digest not in [sha256 for _, sha256 in tracks]:
+        return [path]
+    files = []
+    for name, sha256 in tracks:
+        file = path if sha256 == digest else _find(name, sha256, [path.parent, *_folders(source)])
+        if file is None:
+            raise SatError(f"{path}: is one track of the recording, but {name} is not beside it")
+        files.append(file)
+    return files
+
+
+def _tracks(transcript: Transcript) -> list[tuple[str, str]]:
+    """Each track's file name and hash. A file's settings are free in form, so they are checked."""
+    match transcript.run.settings.get("tracks"):
+        case [*tracks] if all(isinstance(track, dict) for track in tracks):
+            return [(str(track.get("name")), str(track.get("sha256"))) for track in tracks]
+    return []
+
+
+def _folders(source: Source) -> list[Path]:
+    near = [source.path.parent, source.path.absolute().parent.parent] if source.path else []
+    return [*near, Path()]
+
+
+def _find(name: str, sha256: str, folders: Iterable[Path]) -> Path | None:
+    paths = (folder / Path(name).name for folder in folders)
+    return next((path for path in paths if _digest(path) == sha256), None)
 
 
 def _part_tag(transcript: Transcript) -> str:

@@ -1,19 +1,14 @@
 """The review page, opened from disk in Chromium."""
 
-import shutil
+import json
+import wave
 from dataclasses import replace
-from io import BytesIO
 
-import av
-import numpy as np
 import pytest
-from scipy.signal import correlate, resample_poly
+from fixtures.review import correct, export_page, opened, rename, sat, saved, select, shown, word
 from transcripts import HOSTILE, of_example, spoken
-from typer.testing import CliRunner
 
-from sat.audio import open_recording
-from sat.cli import app
-from sat.formats.html.sound import encode
+from sat.formats.html.doubts import places_to_check
 from sat.formats.native import load
 from sat.formats.rttm import read_rttm
 from sat.transcript import Run, Transcript, Turn, Word
@@ -38,30 +33,15 @@ def page(tab, file):
     return tab
 
 
-def word(page, text):
-    return page.locator(".word").get_by_text(text, exact=True).first
+@pytest.fixture
+def chat(tab, tmp_path):
+    """A page with no sound, beside its JSON."""
+    lines = ("1", "How are the bees?"), ("2", "Jon keeps two hives."), ("1", "Good for Jon.")
+    return opened(tab, replace(spoken(*lines), id="talk"), tmp_path)
 
 
 def position(page):
     return page.evaluate("document.querySelector('audio').currentTime")
-
-
-def rename(page, old, new):
-    page.get_by_label(f"Name of {old}").fill(new)
-    page.keyboard.press("Enter")
-
-
-def correct(page, old, new):
-    word(page, old).dblclick()
-    page.get_by_label("Corrected word").fill(new)
-    page.keyboard.press("Enter")
-
-
-def saved(page, folder):
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Save JSON").click()
-    download.value.save_as(path := folder / download.value.suggested_filename)
-    return load(path)
 
 
 def test_it_plays_follows_and_seeks_with_no_network(tab, file, talk):
@@ -81,17 +61,7 @@ def test_it_plays_follows_and_seeks_with_no_network(tab, file, talk):
     assert position(tab) == pytest.approx(talk.duration / 2, abs=0.2)
     tab.keyboard.press("ArrowLeft")
     assert position(tab) == pytest.approx(talk.duration / 2 - 5, abs=0.2)
-    assert [url for url in requests if not url.startswith("blob:")] == [file.as_uri()]
-
-
-def test_the_packed_sound_is_on_the_recordings_timeline(example):
-    with open_recording(example) as recording:
-        samples = recording.samples[:]
-    with av.open(BytesIO(encode(samples))) as container:
-        heard = np.concatenate([frame.to_ndarray()[0] for frame in container.decode()])
-    heard, late = resample_poly(heard, 1, 3), slice(33 * 16_000, 38 * 16_000)
-    assert abs(correlate(heard[late], samples[late], "same").argmax() - 40_000) < 160
-    assert len(heard) == pytest.approx(len(samples), abs=1000)
+    assert [url for url in requests if not url.startswith(("blob:", "data:"))] == [file.as_uri()]
 
 
 def test_edits_survive_a_reload_and_reach_every_export(page, talk, tmp_path):
@@ -104,12 +74,12 @@ def test_edits_survive_a_reload_and_reach_every_export(page, talk, tmp_path):
     correct(page, "neighbor", "good friend")
     correct(page, "really.", "")
     page.reload()
-    expect(page.locator("#edits")).to_contain_text("4 edits, kept")
+    expect(page.locator("#edits")).to_have_text("4 edits not saved")
 
     edited = saved(page, tmp_path)
     assert (edited.source, edited.run, edited.language) == (talk.source, talk.run, "en")
     assert edited.text == talk.text.replace("neighbor", "good friend").replace(" really.", "")
-    CliRunner().invoke(app, ["export", str(tmp_path / "conversation.json"), "-f", "rttm,txt"])
+    sat("export", tmp_path / "conversation.json", "-f", "rttm,txt")
     assert "good year? About forty jars. That is" in (tmp_path / "conversation.txt").read_text()
     speakers = [turn.speaker for turn in talk.rename({"1": "Host"}).turns]
     speakers[6] = "Host"
@@ -143,32 +113,284 @@ def test_merge_undo_and_redo(page, talk, tmp_path):
     expect(page.locator("#speakers li:visible")).to_have_count(1)
 
 
-def test_unsaved_edits_outlive_a_rename_on_the_command_line(tab, talk, file, tmp_path):
-    stored, copy = talk.write(tmp_path / "talk.json"), tmp_path / "talk.html"
-    shutil.copy(file, copy)
-    tab.goto(copy.as_uri())
-    correct(tab, "hives", "nests")
-    CliRunner().invoke(app, ["rename", str(stored), "1=Host"])
-    tab.reload()
-    edited = saved(tab, tmp_path)
-    assert edited.speakers == ("Host", "2") and "two nests" in edited.text
+# Editing as text
 
 
-def test_search_and_the_tour_of_doubts(page):
+def test_a_paragraph_is_edited_as_text_and_its_words_keep_their_times(chat, tmp_path):
+    word(chat, "keeps").click()
+    chat.keyboard.press("Shift+E")
+    expect(chat.get_by_label("Corrected text")).to_have_text("Jon keeps two hives.")
+    chat.get_by_label("Corrected text").fill("John keeps two big hives!")
+    chat.keyboard.press("Enter")
+    assert [(w.text, w.start, w.end) for w in saved(chat, tmp_path).words[4:9]] == [
+        (" John", 1.2, 1.5), (" keeps", 1.5, 1.8), (" two", 1.8, 1.95), (" big", 1.95, 2.1),
+        (" hives!", 2.1, 2.4),
+    ]  # fmt: skip
+
+
+def test_missed_words_are_added_in_a_pause_or_over_another_speaker(page, talk, tmp_path):
+    correct(page, "roof.", "roof. Imagine.")
+    word(page, "neighbor").click()
+    page.keyboard.press("a")
+    page.get_by_label("Missed words", exact=True).fill("Oh, no.")
+    page.get_by_role("combobox", name="Said by").select_option("1")
+    page.get_by_label("Missed words", exact=True).press("Enter")
+    assert shown(page)[2] == ("Speaker 1", "Oh, no.")
+    edited = saved(page, tmp_path)
+    by_text = {word.text: word for word in reversed(edited.words)}
+    assert (by_text[" Oh,"].start, by_text[" Oh,"].speaker) == (by_text[" neighbor"].start, "1")
+    assert by_text[" Imagine."].start == by_text[" roof."].end
+    assert set(talk.words) < set(edited.words)
+    for new in set(edited.words) - set(talk.words):
+        own = [turn for turn in edited.turns if turn.speaker == new.speaker]
+        assert any(turn.start <= new.start < new.end <= turn.end for turn in own)
+
+
+def test_find_and_replace_keeps_punctuation_and_other_words(tab, tmp_path):
+    lines = ("1", "Jon, meet Jones. Is jon's e-mail here?"), ("2", "Ask Jón.")
+    opened(tab, spoken(*lines), tmp_path)
+    tab.keyboard.press("r")
+    tab.keyboard.type("jon")
+    tab.get_by_label("Replace with").fill("John Lee")
+    tab.keyboard.press("Enter")
+    expect(tab.locator(".selected")).to_have_text("jon's")
+    tab.get_by_role("button", name="Replace all").click()
+    text = "John Lee, meet Jones. Is John Lee's e-mail here? Ask John Lee."
+    assert saved(tab, tmp_path).text == text
+    tab.get_by_role("button", name="Undo").click()
+    assert saved(tab, tmp_path).text == "John Lee, meet Jones. Is jon's e-mail here? Ask Jón."
+
+
+def test_a_search_hit_is_the_selection_and_escape_clears_the_search(page):
+    word(page, "Welcome").click()
     page.keyboard.press("/")
     page.keyboard.type("ACCIDENT really")
-    expect(page.locator(".found")).to_have_text(["accident,", "really."])
+    expect(page.locator(".selected")).to_have_text(["accident,", "really."])
     page.get_by_role("searchbox").fill("bees")
     page.keyboard.press("Enter")
     expect(page.locator("#matches")).to_have_text("2 of 2")
     expect(page.locator(".current")).to_have_text("bees")
     page.keyboard.press("Escape")
-    page.keyboard.press("n")
-    expect(page.locator(".selected")).to_have_text("forty")
-    page.keyboard.press("2")  # Confirms the speaker that it has.
-    page.keyboard.press("n")
-    expect(page.locator(".selected")).to_have_text("scared?")
-    expect(page.locator("#doubts")).to_have_text("1 of 1: 60% sure of the speaker")
+    expect(page.get_by_role("searchbox")).to_have_value("")
+    expect(page.locator(".found")).to_have_count(0)
+    page.keyboard.press("e")
+    expect(page.get_by_label("Corrected text")).to_have_text("bees")
+
+
+def test_the_tour_visits_unsure_speakers_and_then_unsure_words(tab, talk, tmp_path):
+    words = [replace(w, confidence=0.2) if w.text in (" two", " hives") else w for w in talk.words]
+    unsure = replace(talk, words=tuple(words), source=None)
+    opened(tab, unsure, tmp_path)
+    assert places_to_check(unsure) == 3
+    expect(tab.locator("#doubts")).to_have_text("3 places to check")
+    expect(tab.locator("#text .unsure-text")).to_have_text(["two", "hives"])
+    tab.keyboard.press("n")
+    expect(tab.locator(".selected")).to_have_text("forty")
+    tab.keyboard.press("2")  # Confirms the speaker that it has.
+    tab.keyboard.press("n")
+    expect(tab.locator("#doubts")).to_have_text("1 of 2: 60% sure of the speaker")
+    tab.keyboard.press("n")
+    expect(tab.locator(".selected")).to_have_text(["two", "hives"])
+    tab.keyboard.press("c")
+    assert places_to_check(saved(tab, tmp_path)) == 1
+
+
+def test_undo_shows_what_it_changed(page):
+    page.set_viewport_size({"width": 900, "height": 400})
+    correct(page, "Welcome", "Hello")
+    page.locator(".word").last.click()
+    page.keyboard.press("Control+z")
+    expect(page.locator(".selected")).to_have_text("Welcome")
+    expect(page.locator(".selected")).to_be_in_viewport()
+    expect(page.locator("#toast")).to_have_text("Undone: “Welcome” changed to “Hello”")
+
+
+def test_the_first_click_after_typing_counts(chat, tmp_path):
+    word(chat, "keeps").dblclick()
+    chat.keyboard.type("has kept, for years,")
+    word(chat, "hives.").click()
+    expect(chat.locator(".selected")).to_have_text("hives.")
+    chat.get_by_label("Name of Speaker 1").fill("Ann")
+    chat.get_by_role("toolbar").get_by_role("button", name="Speaker 1").click()
+    assert shown(chat)[1:] == [
+        ("Speaker 2", "Jon has kept, for years, two"), ("Ann", "hives. Good for Jon."),
+    ]  # fmt: skip
+    word(chat, "Good").dblclick()
+    chat.keyboard.type("Bad")
+    assert saved(chat, tmp_path).text.endswith("Bad for Jon.")
+
+
+def test_saving_keeps_the_focus(chat):
+    chat.get_by_label("Name of Speaker 2").fill("Bo")
+    with chat.expect_download() as download:
+        chat.keyboard.press("Control+s")
+    assert load(download.value.path()).speakers == ("1", "Bo")
+    expect(chat.get_by_label("Name of Bo")).to_be_focused()
+    chat.get_by_role("searchbox").click()
+    chat.get_by_role("button", name="Save JSON").click()
+    expect(chat.get_by_role("searchbox")).to_be_focused()
+
+
+def test_a_speaker_who_loses_every_word_is_gone(tab, tmp_path):
+    transcript = spoken(("1", "Hello."), ("2", "Hi."))
+    opened(tab, replace(transcript, turns=(*transcript.turns, Turn(5, 6, "2"))), tmp_path)
+    word(tab, "Hi.").click()
+    tab.keyboard.press("1")
+    expect(tab.locator("#speakers li:visible")).to_have_count(1)
+    assert saved(tab, tmp_path).talk_time == {"1": pytest.approx(1.6)}
+
+
+@pytest.mark.parametrize("merging", [False, True])
+def test_an_overlapping_sentence_stays_whole_under_another_speaker(tab, tmp_path, merging):
+    said = [("1", 0, "I will send the form today."), ("2", 0.55, "yes please do that")]
+    words = [
+        Word(f" {text}", start + 0.4 * index, start + 0.4 * (index + 1), speaker)
+        for speaker, start, line in said
+        for index, text in enumerate(line.split())
+    ]
+    opened(tab, Transcript(tuple(sorted(words, key=lambda w: w.start)), id="talk"), tmp_path)
+    assert shown(tab) == [(f"Speaker {speaker}", line) for speaker, _, line in said]
+    if merging:
+        rename(tab, "Speaker 2", "Speaker 1")
+    else:
+        select(tab, "yes", "that")
+        tab.keyboard.press("1")
+    whole = "I will send the form today. yes please do that"
+    assert shown(tab) == [("Speaker 1", whole)]
+    edited = saved(tab, tmp_path)
+    assert whole in edited.render("txt").decode()
+    subtitles = " ".join(edited.render("srt").decode().split())
+    assert all(line in subtitles for _, _, line in said)
+
+
+# From disk, no edit is lost or revived
+
+
+def test_edits_made_after_a_save_outlive_an_export_and_a_rename(chat, tmp_path):
+    correct(chat, "bees?", "wasps?")
+    saved(chat, tmp_path)
+    correct(chat, "two", "three")
+    select(chat, "Good", "for")
+    chat.keyboard.press("2")
+    sat("rename", tmp_path / "talk.json", "2=Guest")
+    export_page(tmp_path)
+    chat.reload()
+    expect(chat.locator("#edits")).to_have_text("2 edits not saved")
+    assert shown(chat) == [
+        ("Speaker 1", "How are the wasps?"), ("Guest", "Jon keeps three hives. Good for"),
+        ("Speaker 1", "Jon."),
+    ]  # fmt: skip
+    expect(chat.get_by_role("alert")).to_have_count(0)
+
+
+@pytest.mark.parametrize("reloading", [True, False])
+def test_an_edit_that_was_changed_back_stays_away(chat, tmp_path, reloading):
+    before = shown(chat)
+    for old, new in ("two", "three"), ("three", "two"):
+        correct(chat, old, new)
+        saved(chat, tmp_path)
+        export_page(tmp_path)
+        if reloading:
+            chat.reload()
+    chat.reload()
+    assert shown(chat) == before
+    expect(chat.locator("#edits")).to_have_text("No edits")
+    expect(chat.get_by_role("alert")).to_have_count(0)
+
+
+@pytest.mark.parametrize("name", ["1", "P1"])
+def test_a_name_that_the_command_removed_stays_away(chat, tmp_path, name):
+    rename(chat, "Speaker 1", "Anna")
+    saved(chat, tmp_path)
+    export_page(tmp_path)
+    sat("rename", tmp_path / "talk.json", f"Anna={name}")
+    export_page(tmp_path)
+    chat.reload()
+    assert "Anna" not in chat.locator("body").inner_text()
+    assert saved(chat, tmp_path).speakers == (name, "2")
+
+
+def test_saved_edits_that_never_reached_the_json_are_offered(chat, tmp_path):
+    correct(chat, "two", "three")
+    (downloads := tmp_path / "downloads").mkdir()
+    saved(chat, downloads)
+    chat.reload()
+    expect(word(chat, "three")).to_be_visible()
+    export_page(tmp_path)
+    chat.reload()
+    expect(chat.get_by_role("alert")).to_contain_text("written without 1 edit")
+    chat.get_by_role("button", name="Apply").click()
+    assert "three hives" in saved(chat, tmp_path).text
+
+
+def test_an_undo_after_a_save_outlives_an_export(chat, tmp_path):
+    correct(chat, "two", "")
+    saved(chat, tmp_path)
+    chat.keyboard.press("Control+z")
+    export_page(tmp_path)
+    chat.reload()
+    assert "keeps two hives" in saved(chat, tmp_path).text
+
+
+def test_two_tabs_and_a_moved_page_share_unsaved_edits(chat, tmp_path):
+    other = chat.context.new_page()
+    other.goto(chat.url)
+    correct(chat, "two", "three")
+    expect(word(other, "three")).to_be_visible()
+    correct(other, "bees?", "wasps?")
+    expect(word(chat, "wasps?")).to_be_visible()
+    chat.goto((tmp_path / "talk.html").rename(tmp_path / "moved.html").as_uri())
+    expect(chat.locator("#edits")).to_have_text("2 edits not saved")
+
+
+def test_edits_that_the_first_release_stored_are_taken_over(chat, tmp_path):
+    # The key is the one that release gives this transcript.
+    key = "sat-edits-1:a8dd287f82c0bf1bc6d594cdc0801de4b28f0450372dd0f3b4523ba09109daa6"
+    edits = [
+        {"kind": "rename", "slot": 0, "from": "1", "to": "Ann"},
+        {"kind": "correct", "position": 6, "text": " twenty one"},
+        {"kind": "assign", "first": 6, "last": 7, "slot": 2},
+        {"kind": "correct", "position": 9, "text": ""},
+        {"kind": "merge", "slot": 1, "into": 0},
+    ]
+    stored = json.dumps({"edits": edits, "done": 4, "saved": 0})
+    chat.evaluate("([key, stored]) => localStorage.setItem(key, stored)", [key, stored])
+    for _ in range(2):
+        chat.reload()
+        assert shown(chat) == [
+            ("Ann", "How are the bees?"), ("Speaker 2", "Jon keeps"),
+            ("Speaker 3", "twenty one hives."), ("Ann", "Good Jon."),
+        ]  # fmt: skip
+        expect(chat.locator("#edits")).to_have_text("4 edits not saved")
+
+
+def test_private_settings_stay_out_of_the_page_and_in_the_saved_json(tab, tmp_path):
+    settings = {"vocabulary": "Zelenka", "voices": "ward7.json", "speakers": 2, "model": "tiny"}
+    run = Run({"whisper": "/home/kim/m"}, settings, notices=("See /home/kim/a.", "Fine."))
+    opened(tab, replace(spoken(("1", "a b")), id="talk", run=run), tmp_path)
+    assert not any(
+        it in (tmp_path / "talk.html").read_text() for it in ("Zelenka", "ward7", "/kim/")
+    )
+    correct(tab, "a", "c")
+    tab.keyboard.press("Control+s")
+    with tab.expect_file_chooser() as chooser:
+        tab.get_by_role("button", name="Choose talk.json").click()
+    with tab.expect_download() as download:
+        chooser.value.set_files(tmp_path / "talk.json")
+    assert load(download.value.path()).run == run
+    tab.reload()  # It asks only once.
+    edited = saved(tab, tmp_path)
+    assert (edited.text, edited.run) == ("c b", run)
+
+
+# Showing
+
+
+def test_right_to_left_text_reads_from_the_right_whatever_it_opens_with(tab, tmp_path):
+    opened(tab, spoken(("1", "iPhone חדש קניתי אתמול."), ("2", "Really, a new one?")), tmp_path)
+    lefts = [word(tab, text).bounding_box()["x"] for text in ("אתמול.", "קניתי", "חדש", "iPhone")]
+    assert lefts == sorted(lefts)
+    assert word(tab, "Really,").bounding_box()["x"] < word(tab, "one?").bounding_box()["x"]
 
 
 def test_text_stays_text(tab, tmp_path):
@@ -188,12 +410,18 @@ def test_overlapping_speech_is_read_by_sentence_and_saved_in_its_own_order(tab, 
     assert saved(tab, tmp_path).words == words
 
 
-def test_a_page_without_sound_asks_for_the_recording(tab, talk, example, tmp_path):
+def test_a_page_without_sound_takes_only_a_recording_of_its_length(tab, talk, example, tmp_path):
     moved = replace(talk, words=(), source=replace(talk.source, name="gone.opus", path=None))
     tab.goto(moved.write(tmp_path / "a.html").as_uri())
     with tab.expect_file_chooser() as chooser:
         tab.get_by_role("button", name="Choose the recording").click()
-    chooser.value.set_files(example)
+    with wave.open(str(tmp_path / "short.wav"), "wb") as short:
+        short.setparams((1, 2, 8000, 0, "NONE", ""))
+        short.writeframes(bytes(5 * 16_000))
+    chooser.value.set_files(tmp_path / "short.wav")
+    expect(tab.locator("#no-sound")).to_contain_text("lasts 0:05, but this transcript is of 0:4")
+    expect(tab.get_by_role("button", name="Play")).to_be_disabled()
+    tab.locator("#sound-file").set_input_files(example)
     tab.get_by_role("button", name="Play").click()
     expect(tab.locator("#now")).not_to_have_text("0:00")
 
@@ -209,11 +437,37 @@ def test_five_hours_are_edited_without_building_more_than_a_screen_or_two(tab, t
     expect(tab.locator(".paragraph")).to_have_count(3001)
     expect(tab.locator(".found")).to_be_in_viewport()
     assert tab.locator(".word").count() < 2000
+    tab.reload()
+    expect(tab.locator(".paragraph", has_text="line2900")).to_be_in_viewport()
+    expect(tab.locator("#now")).to_have_text("4:50:00")
 
 
-@pytest.mark.parametrize("width", [340, 830])
-def test_a_narrow_window_keeps_every_control_in_view(page, width):
-    page.set_viewport_size({"width": width, "height": 640})
-    word(page, "bees").click()
-    for name in ("save", "search", "play", "speed", "timeline", "actions"):
-        expect(page.locator(f"#{name}")).to_be_in_viewport(ratio=0.99)
+def test_ten_long_names_leave_the_text_and_the_controls_in_sight(tab, tmp_path):
+    names = [f"Participant from the northern {side} site, {n}" for side in "AB" for n in range(5)]
+    opened(tab, spoken(*((name, "word " * 30 + "end.") for name in names)), tmp_path)
+    assert len(set(tab.locator("#choices bdi").all_inner_texts())) == 10
+    assert tab.locator(".who button, textarea").evaluate_all(
+        "all => all.every(e => e.scrollWidth <= e.clientWidth && e.scrollHeight <= e.clientHeight)"
+    )
+    for width, height in (340, 640), (390, 844), (1280, 600), (830, 640), (667, 320):
+        tab.set_viewport_size({"width": width, "height": height})
+        tab.keyboard.press("Escape")
+        lowest = tab.locator(".paragraph").nth(6).locator(".word").last
+        lowest.evaluate("word => word.scrollIntoView({block: 'end'})")
+        box, text = lowest.bounding_box(), tab.locator("#scroller").bounding_box()
+        assert text["height"] > height / 2
+        tab.mouse.dblclick(box["x"] + 8, box["y"] + 8)
+        expect(tab.get_by_label("Corrected text")).to_have_text("end.")
+        tab.keyboard.press("Escape")
+        for name in (
+            "save",
+            "search",
+            "play",
+            "speed",
+            "timeline",
+            "correct",
+            "next-doubt",
+            "edits",
+        ):
+            expect(tab.locator(f"#{name}")).to_be_in_viewport(ratio=0.99)
+    expect(tab.locator("#edits")).to_have_text("No edits")

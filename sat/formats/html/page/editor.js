@@ -1,156 +1,107 @@
-// Selecting words, giving them to another speaker, and correcting one.
-import { byId, element, shownName, tinted } from "dom.js";
+// What can be done to the selected words, and showing what an edit or an undo changed.
+import { wordKey } from "changes.js";
+import { byId, clock, element, shownName } from "dom.js";
+import { textOf } from "draft.js";
+import { add, assign, confirm, write } from "edits.js";
+import { tell } from "toast.js";
+import { typedInto } from "typing.js";
 
 export class Editor {
-  selection = null; // {anchor, focus, first, last}, in word positions
-
-  constructor(journal, view, follower) {
-    Object.assign(this, { journal, view, follower, draft: journal.draft });
-    byId("text").onclick = (event) => this.#click(event);
-    byId("text").ondblclick = ({ target }) => {
-      if (!target.matches(".word")) return;
-      getSelection().removeAllRanges(); // The browser's idea of a word may span several of ours.
-      this.select(target.position);
-      this.correct();
-    };
-    byId("new-speaker").onclick = () => this.assign(this.draft.names.length);
-    byId("correct").onclick = () => this.correct();
-    byId("deselect").onclick = () => this.deselect();
-    document.addEventListener("selectionchange", () => this.#adoptBrowserSelection());
-  }
-
-  select(anchor, focus = anchor) {
-    this.selection = { anchor, focus, first: Math.min(anchor, focus), last: Math.max(anchor, focus) };
-    this.draw();
-  }
-
-  /** Select these words, and move the player to `lead` seconds before them. */
-  visit({ first, last }, lead = 0) {
-    getSelection().removeAllRanges();
-    this.follower.seek(this.draft.words[first].start - lead, { scroll: false });
-    this.view.reveal(first);
-    this.select(first, last);
-  }
-
-  deselect() {
-    getSelection().removeAllRanges();
-    this.selection = null;
-    this.draw();
-  }
-
-  stepWord(by) {
-    const position = this.selection ? this.selection.focus + by : this.follower.position;
-    if (this.draft.words[position]) this.visit({ first: position, last: position });
-  }
-
-  stepParagraph(by) {
-    const { paragraphs } = this.draft;
-    const here = paragraphs.indexOf(this.view.paragraphAt(this.selection?.first ?? this.follower.position));
-    const paragraph = paragraphs[this.selection ? here + by : here];
-    if (paragraph) this.visit(paragraph);
-  }
-
-  extend(by) {
-    const { anchor, focus } = this.selection ?? { anchor: this.follower.position, focus: this.follower.position };
-    if (!this.draft.words[focus + by]) return;
-    this.select(anchor, focus + by);
-    this.view.reveal(focus + by);
-  }
-
-  assign(slot) {
-    if (!this.selection || slot === undefined) return;
-    const { first, last } = this.selection;
-    this.deselect();
-    this.journal.record({ kind: "assign", first, last, slot });
-  }
-
-  correct() {
-    if (!this.selection || this.selection.first !== this.selection.last) return;
-    const position = this.selection.first;
-    const [word, span] = [this.draft.words[position], this.view.span(position)];
-    const input = element("input", { value: word.text.trim(), ariaLabel: "Corrected word", enterKeyHint: "done" });
-    input.onkeydown = (event) => {
-      if (event.isComposing) return;
-      if (event.key === "Escape") input.value = word.text.trim();
-      if (event.key === "Escape" || event.key === "Enter") byId("scroller").focus();
-    };
-    input.onblur = () => {
-      input.onblur = null;
-      input.replaceWith(span);
-      const [, before, after] = word.stored.text.match(/^(\s*).*?(\s*)$/s);
-      const typed = input.value.trim();
-      if (typed === word.text.trim()) return;
-      this.journal.record({ kind: "correct", position, text: typed && before + typed + after });
-    };
-    span.replaceWith(input);
-    input.focus();
-    input.select();
+  constructor(journal, view, selection, player) {
+    Object.assign(this, { journal, view, selection, player, draft: journal.draft });
+    selection.addEventListener("open", () => this.correct());
+    byId("undo").onclick = () => this.step(-1);
+    byId("redo").onclick = () => this.step(1);
+    byId("cancel-adding").onclick = () => byId("adding").close();
   }
 
   draw() {
-    const { first, last } = this.selection ?? { first: 0, last: -1 };
-    this.view.mark("selected", Array.from({ length: last - first + 1 }, (_, index) => first + index));
-    byId("actions").hidden = !this.selection;
-    if (this.selection) this.#keepClearOf(this.view.span(this.selection.focus));
-    byId("correct").hidden = first !== last;
-    const chosen = new Set(this.draft.words.slice(first, last + 1).map((word) => word.slot));
-    byId("choices").replaceChildren(...this.draft.slots.map((slot, index) => this.#choice(slot, index, chosen)));
+    byId("undo").disabled = !this.journal.done.length;
+    byId("redo").disabled = !this.journal.undone.length;
   }
 
-  /** The toolbar must not open under the pointer, where a double click would press it. */
-  #keepClearOf(span) {
-    const view = byId("scroller").getBoundingClientRect();
-    byId("actions").classList.toggle("high", span.getBoundingClientRect().top > view.top + 0.7 * view.height);
+  assign(speaker) {
+    const { range } = this.selection;
+    if (!range || speaker === undefined) return;
+    const keys = new Set(this.draft.words.slice(range.first, range.last + 1).map(wordKey));
+    this.selection.clear();
+    this.journal.record(assign(this.draft, range, speaker));
+    this.#point(keys);
   }
 
-  #choice(slot, index, chosen) {
-    const name = element("bdi", {}, shownName(this.draft.names[slot]));
-    const button = element(
-      "button",
-      { ariaPressed: chosen.size === 1 && chosen.has(slot), onclick: () => this.assign(slot) },
-      element("span", { className: "dot" }),
-      name,
-      index < 9 ? element("kbd", { ariaHidden: true }, index + 1) : "",
-    );
-    return tinted(button, slot);
+  confirm() {
+    if (this.selection.range) this.journal.record(confirm(this.draft, this.selection.range));
   }
 
-  #click({ target, shiftKey }) {
-    if (target.closest(".who")) {
-      this.visit(target.closest(".paragraph"));
-    } else if (shiftKey && this.selection && target.matches(".word")) {
-      this.select(this.selection.anchor, target.position);
-    } else if (!getSelection().isCollapsed) {
-      this.#adoptBrowserSelection();
-    } else if (target.matches(".word")) {
-      this.select(target.position);
-      this.follower.seek(this.draft.words[target.position].start, { scroll: false });
-    } else if (!target.matches("input")) {
-      this.deselect();
-    }
+  /** Edit the selection as text, as far as its paragraph goes, or else that `whole` paragraph. */
+  correct({ whole = false } = {}) {
+    const { range } = this.selection;
+    if (!range) return;
+    const paragraph = this.draft.paragraphAt(range.first);
+    const { first, last } = whole ? paragraph : { first: range.first, last: Math.min(range.last, paragraph.last) };
+    const words = this.draft.words.slice(first, last + 1);
+    const field = element("span", { contentEditable: "plaintext-only", role: "textbox", ariaLabel: "Corrected text", enterKeyHint: "done" }, textOf(words));
+    this.view.reveal(range.first);
+    let uncover = this.view.cover({ first, last }, field);
+    const take = () => {
+      if (!uncover) return;
+      const putBack = uncover;
+      uncover = null;
+      if (document.activeElement === field) byId("scroller").focus();
+      putBack();
+      this.make(write(this.draft, [{ words, text: field.textContent }]));
+    };
+    typedInto(field, take, () => (field.textContent = textOf(words))).focus({ preventScroll: true });
+    getSelection().selectAllChildren(field);
+    // One key should not wipe a whole paragraph.
+    if (last > first && first === paragraph.first && last === paragraph.last) getSelection().collapseToEnd();
   }
 
-  /** A drag, or a long press, selects every word that it touches. */
-  #adoptBrowserSelection() {
-    const dragged = getSelection();
-    if (dragged.isCollapsed) return;
-    const range = dragged.getRangeAt(0);
-    const [start, end] = [range.startContainer, range.endContainer].map((node) =>
-      (node.closest ? node : node.parentElement).closest(".paragraph"),
-    );
-    if (!start || !end) return;
-    const first = touchedWords(range, start)[0]?.position ?? start.last + 1;
-    const last = touchedWords(range, end).at(-1)?.position ?? end.first - 1;
-    if (first > last) return;
-    if (this.selection?.anchor === last) this.select(last, first);
-    else this.select(first, last);
+  /** Ask for words that were missed where the player stands. */
+  add() {
+    const { speakers, words } = this.draft;
+    const [{ time }, { range }] = [this.player, this.selection];
+    const names = speakers.filter(Boolean).length ? speakers.filter(Boolean) : ["1"];
+    byId("adding-time").textContent = clock(time);
+    byId("adding-speaker").replaceChildren(...names.map((name) => new Option(shownName(name), name, false, name === words[range?.first]?.speaker)));
+    byId("adding-text").value = "";
+    byId("adding").onsubmit = () => this.make(add(this.draft, time, byId("adding-speaker").value, byId("adding-text").value));
+    byId("adding").showModal();
+  }
+
+  /** Record an edit, and select the words that it wrote. */
+  make(edit) {
+    this.journal.record(edit);
+    if (edit) this.#point(changedKeys(edit), { reveal: false });
+  }
+
+  /** Undo with -1, redo with 1. */
+  step(by) {
+    const { edit, fits } = this.journal.step(by) ?? {};
+    if (!edit) return;
+    if (!fits) return tell(`This has since been changed elsewhere: ${edit.label}`);
+    tell(`${by < 0 ? "Undone" : "Redone"}: ${edit.label}`);
+    this.selection.clear();
+    const gone = edit.steps.findLast((step) => step.kind === "words");
+    if (!this.#point(changedKeys(edit)) && gone && this.draft.words.length) this.view.reveal(Math.min(gone.at, this.draft.words.length - 1));
+  }
+
+  /** Select the first run of the words that have these keys. Returns whether there is one. */
+  #point(keys, { reveal = true } = {}) {
+    const { words } = this.draft;
+    const first = keys.size ? words.findIndex((word) => keys.has(wordKey(word))) : -1;
+    if (first < 0) return false;
+    let last = first;
+    while (keys.has(wordKey(words[last + 1]))) last++;
+    this.selection.select(first, last);
+    if (reveal) this.view.reveal(first);
+    return true;
   }
 }
 
-function touchedWords(range, paragraph) {
-  return [...paragraph.querySelectorAll(".word")].filter(({ firstChild: text }) => {
-    if (!text || !range.intersectsNode(text)) return false;
-    const startsAtItsEnd = range.startContainer === text && range.startOffset === text.length;
-    return !startsAtItsEnd && !(range.endContainer === text && range.endOffset === 0);
-  });
+/** Words that an edit only moved past others are left out. */
+function changedKeys({ steps }) {
+  const [old, made] = ["old", "new"].map((side) => steps.flatMap((step) => (step.kind === "words" ? step[side] : [])));
+  const before = new Set(old.map((word) => JSON.stringify(word)));
+  return new Set(made.filter((word) => !before.has(JSON.stringify(word))).map(wordKey));
 }

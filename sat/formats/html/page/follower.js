@@ -1,5 +1,6 @@
 // Highlights the words being spoken, and keeps them in view unless the reader has scrolled away.
 import { byId } from "dom.js";
+import { isTyping } from "typing.js";
 
 const LINGER = 0.25; // Seconds that a word stays lit into a pause.
 const EARLY = 0.002; // A browser's seek may land this far short of a word's start.
@@ -9,14 +10,18 @@ export class Follower {
   #lit = "";
 
   constructor(draft, player, view) {
-    Object.assign(this, { player, view });
-    this.timed = draft.words.map(({ start, end }, position) => ({ start, end, position }));
-    this.timed.sort((a, b) => a.start - b.start);
+    Object.assign(this, { draft, player, view });
     player.addEventListener("time", () => this.#update());
     player.audio.addEventListener("play", () => (this.#following = true));
     for (const type of ["wheel", "touchmove", "pointerdown"]) {
       byId("scroller").addEventListener(type, () => this.release(), { passive: true });
     }
+  }
+
+  draw() {
+    this.timed = this.draft.words.map(({ start, end }, position) => ({ start, end, position }));
+    this.timed.sort((a, b) => a.start - b.start);
+    this.#update();
   }
 
   /** The position of the last word to have begun, or of the first word. */
@@ -52,7 +57,6 @@ export class Follower {
     if (String(positions) === this.#lit) return;
     this.#lit = String(positions);
     this.view.mark("current", positions);
-    const typing = document.activeElement.matches("input");
-    if (positions.length && this.player.playing && this.#following && !typing) this.view.reveal(positions.at(-1));
+    if (positions.length && this.player.playing && this.#following && !isTyping()) this.view.reveal(positions.at(-1));
   }
 }

@@ -1,12 +1,15 @@
 // The sound, its controls, and the time that the rest of the page follows.
 import { byId, clock } from "dom.js";
 
+const NO_SOUND = "This page has no sound that the browser can play.";
+
 /** Sends "time" whenever the position moves. Without any sound, seeking still moves it. */
 export class Player extends EventTarget {
   audio = byId("audio");
   time = 0;
 
-  constructor(duration, sourceName) {
+  /** `source` is the JSON's. `address` is where to look for sound if the page carries none. */
+  constructor(duration, source, address) {
     super();
     this.duration = duration;
     const { audio } = this;
@@ -16,16 +19,17 @@ export class Player extends EventTarget {
     byId("choose-sound").onclick = () => byId("sound-file").click();
     byId("sound-file").onchange = ({ target }) => this.#open(target.files[0]);
     audio.onplay = audio.onpause = () => this.#showPlaying();
-    audio.ontimeupdate = () => this.#moveTo(audio.currentTime);
-    audio.onerror = () => this.#showSound(false);
+    audio.ontimeupdate = () => audio.readyState && this.#moveTo(audio.currentTime);
+    audio.onerror = () => this.#showProblem(NO_SOUND);
     audio.onloadedmetadata = () => {
-      this.#showSound(true);
+      if (source && !isAsLong(audio.duration, source.duration)) return this.#refuse(source);
+      this.#showProblem("");
       if (this.time) audio.currentTime = this.time;
     };
     const sound = packedSound();
     if (sound.size) this.#open(sound);
-    else if (sourceName) audio.src = `./${encodeURIComponent(sourceName.toWellFormed())}`;
-    else this.#showSound(false);
+    else if (address) audio.src = address;
+    else this.#showProblem(NO_SOUND);
   }
 
   get playing() {
@@ -34,7 +38,7 @@ export class Player extends EventTarget {
 
   toggle() {
     if (this.playing) this.audio.pause();
-    else this.audio.play().catch(() => {}); // It fails only without sound, which the page says.
+    else if (!byId("play").disabled) this.audio.play().catch(() => {}); // It fails only without sound, which the page says.
   }
 
   seek(time) {
@@ -60,9 +64,16 @@ export class Player extends EventTarget {
     this.dispatchEvent(new Event("time"));
   }
 
-  #showSound(playable) {
-    byId("no-sound").hidden = playable;
-    byId("play").disabled = !playable;
+  #refuse({ duration }) {
+    this.#showProblem(`That recording lasts ${clock(this.audio.duration)}, but this transcript is of ${clock(duration)}.`);
+    this.audio.removeAttribute("src");
+    this.audio.load();
+  }
+
+  #showProblem(problem) {
+    byId("sound-problem").textContent = problem;
+    byId("no-sound").hidden = !problem;
+    byId("play").disabled = Boolean(problem);
   }
 
   #showPlaying() {
@@ -76,6 +87,9 @@ export class Player extends EventTarget {
     if (this.playing) tick(); // "timeupdate" alone comes too seldom to catch every word.
   }
 }
+
+/** A browser only estimates the length of some files, and can't tell that of others. */
+const isAsLong = (heard, expected) => !Number.isFinite(heard) || Math.abs(heard - expected) <= Math.max(2, 0.01 * expected);
 
 function packedSound() {
   const parts = [...document.querySelectorAll("script.sound")].map((block) => {

@@ -4,60 +4,56 @@ import { DoubtTour } from "doubts.js";
 import { Draft } from "draft.js";
 import { Editor } from "editor.js";
 import { Follower } from "follower.js";
+import { HeldEdits } from "held.js";
 import { Journal } from "journal.js";
 import { bindKeys } from "keys.js";
+import { migrate } from "migration.js";
+import { openAtPlace } from "place.js";
 import { Player } from "player.js";
-import { Saver } from "saving.js";
+import { FileSaver } from "saving.js";
 import { Search } from "search.js";
+import { WordSelection } from "selection.js";
 import { SpeakerList } from "speakers.js";
+import { ServerSaver } from "syncing.js";
 import { TextView } from "text.js";
 import { Timeline } from "timeline.js";
+import { Toolbar } from "toolbar.js";
 import { overlaps, totalSeconds } from "turns.js";
 
 const stored = embedded("transcript");
-const { title, duration, order, key, server } = embedded("view");
+const { title, duration, doubtful, withheld, firstKey, server } = embedded("view");
+const key = `${server?.key ?? location.pathname} ${stored.source?.sha256 ?? title}`;
+const beside = stored.source && `./${encodeURIComponent(stored.source.name.toWellFormed())}`;
 
-const draft = new Draft(stored, order);
-const journal = new Journal(draft, key);
-const player = new Player(duration, stored.source?.name);
+const draft = new Draft(stored, duration, doubtful);
+const journal = new Journal(draft, key, server ? null : document.lastModified);
+migrate(journal, firstKey);
+const player = new Player(duration, stored.source, server ? server.sound : beside);
 const view = new TextView(draft);
 const follower = new Follower(draft, player, view);
-const editor = new Editor(journal, view, follower);
-const tour = new DoubtTour(draft, editor);
-const saver = new Saver(journal, title, server, tell);
-const parts = [
-  view,
-  editor,
-  tour,
-  saver,
-  new Timeline(draft, player, (time) => follower.seek(time)),
-  new SpeakerList(journal, tell),
-  new Search(draft, view, follower),
-];
-
-function tell(message) {
-  const toast = Object.assign(byId("toast"), { textContent: message, hidden: false });
-  clearTimeout(toast.timer);
-  toast.timer = setTimeout(() => (toast.hidden = true), 5000);
-}
+const selection = new WordSelection(draft, view, follower);
+const editor = new Editor(journal, view, selection, player);
+const tour = new DoubtTour(draft, selection);
+const search = new Search(journal, view, selection);
+const saver = server ? new ServerSaver(journal, server) : new FileSaver(journal, title, withheld);
+const timeline = new Timeline(draft, player, (time) => follower.seek(time));
+const statuses = [saver, new HeldEdits(journal)];
+const parts = [view, follower, search, selection, editor, tour, timeline, new SpeakerList(journal), ...statuses];
+new Toolbar(draft, selection, editor); // It follows the selection.
 
 function drawAll() {
   for (const part of parts) part.draw();
-  const overlap = totalSeconds(overlaps(draft.joined));
-  const facts = [clock(duration), plural(draft.slots.length, "speaker"), plural(draft.words.length, "word")];
+  const overlap = totalSeconds(overlaps(draft.turns));
+  const facts = [clock(duration), plural(draft.speakers.length, "speaker"), plural(draft.words.length, "word")];
   byId("facts").textContent = [...facts, ...(overlap >= 1 ? [`${clock(overlap)} of overlap`] : [])].join(" · ");
-  byId("undo").disabled = !journal.done;
-  byId("redo").disabled = journal.done === journal.edits.length;
 }
 
 byId("title").textContent = title;
-byId("text").lang = stored.language ?? "";
 byId("notices").hidden = !stored.run.notices.length;
 byId("notices").append(...stored.run.notices.map((notice) => element("small", {}, notice)));
-if (server) Object.assign(byId("home"), { href: "/", title: "Transcribe another recording" });
-byId("undo").onclick = () => journal.step(-1);
-byId("redo").onclick = () => journal.step(1);
-bindKeys({ player, follower, editor, tour, journal, saver });
+bindKeys({ draft, player, follower, selection, editor, tour, search, saver });
 journal.addEventListener("change", drawAll);
+journal.addEventListener("status", () => statuses.forEach((part) => part.draw()));
 drawAll();
 byId("scroller").focus();
+openAtPlace(key, { draft, view, selection, player });

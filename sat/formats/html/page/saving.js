@@ -1,42 +1,68 @@
-// Saving the JSON and, when the page is served, downloading the other formats.
-import { byId, download, element, plural, request } from "dom.js";
+// Saving from a page on disk, which can only download a new JSON file.
+import { byId, download, plural } from "dom.js";
+import { keep, recall } from "storage.js";
+import { finishTyping } from "typing.js";
 
-export class Saver {
-  constructor(journal, title, server, tell) {
-    Object.assign(this, { journal, tell });
-    this.stem = title.split(/[/\\]/).at(-1);
+export class FileSaver {
+  #run = null; // the JSON's whole record of the run, where the page carries only part of it
+
+  /** `withheld` is null, or names what the page leaves out: {names, digest}. */
+  constructor(journal, title, withheld) {
+    Object.assign(this, { journal, withheld, name: `${title.split(/[/\\]/).at(-1)}.json` });
+    byId("save").hidden = false;
     byId("save").onclick = () => this.save();
-    if (server) this.#offerFormats(server);
+    addEventListener("beforeunload", (event) => {
+      finishTyping();
+      if (!journal.kept && journal.pending.length) event.preventDefault();
+    });
+    if (withheld) this.#prepareToAsk();
   }
 
   save() {
-    document.activeElement.blur(); // Take in a name or word that is still being typed.
-    const text = laidOut(this.journal.draft.toDocument());
-    download(new Blob([text], { type: "application/json" }), `${this.stem}.json`);
-    this.journal.markSaved();
+    finishTyping();
+    if (this.withheld && !this.#run) byId("withheld").showModal();
+    else this.#download();
   }
 
   draw() {
-    const { done, unsaved, kept } = this.journal;
-    const state = !unsaved ? "saved" : kept ? "kept in this browser until you save" : "not saved, and this browser can't keep them";
-    byId("edits").textContent = done ? `${plural(done, "edit")}, ${state}` : "";
-    byId("edits").classList.toggle("problem", unsaved && !kept);
+    const { pending, written, kept } = this.journal;
+    const state = byId("edits");
+    state.textContent = pending.length ? `${plural(pending.length, "edit")} not saved` : written.length ? "Saved" : "No edits";
+    if (pending.length && !kept) state.textContent += ", nor kept";
+    state.title = !pending.length ? "" : kept ? "This browser keeps them until you save." : "This browser can't keep them: save before you leave.";
+    state.className = !pending.length ? "" : kept ? "unsaved" : "problem";
   }
 
-  #offerFormats({ job, suffixes }) {
-    const menu = byId("download");
-    menu.hidden = false;
-    menu.append(...Object.keys(suffixes).map((format) => element("option", {}, format)));
-    menu.onchange = async () => {
-      const format = menu.value;
-      menu.value = "";
-      try {
-        const body = JSON.stringify(this.journal.draft.toDocument());
-        const response = await request(`/jobs/${job}/${format}`, { method: "POST", body });
-        download(await response.blob(), this.stem + suffixes[format]);
-      } catch (error) {
-        this.tell(error.message);
+  #download() {
+    const stored = this.journal.beginSaving();
+    download(new Blob([laidOut({ ...stored, run: this.#run ?? stored.run })], { type: "application/json" }), this.name);
+    this.journal.markSaved();
+  }
+
+  /** The private settings are fetched from the JSON itself, once. */
+  #prepareToAsk() {
+    const { stored } = this.journal.draft;
+    const key = `sat-run-1:${this.withheld.digest}:${this.journal.key}`;
+    const finish = (run) => {
+      this.#run = run;
+      byId("withheld").close();
+      this.#download();
+    };
+    this.#run = recall(key);
+    byId("withheld-names").textContent = this.withheld.names.join(", ");
+    byId("choose-json").textContent = `Choose ${this.name}`;
+    byId("choose-json").onclick = () => byId("json-file").click();
+    byId("save-without").onclick = () => finish(stored.run);
+    byId("json-file").onchange = async ({ target }) => {
+      const [file] = target.files;
+      const other = await file.text().then(JSON.parse).catch(() => null);
+      target.value = "";
+      if (other?.format !== stored.format || !other.run || other.source?.sha256 !== stored.source?.sha256) {
+        byId("withheld-problem").textContent = `${file.name} is not a transcript of this recording.`;
+        return;
       }
+      keep(key, other.run);
+      finish(other.run);
     };
   }
 }

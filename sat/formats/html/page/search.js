@@ -1,79 +1,105 @@
-// Finding text, across words and whatever its case, accents or punctuation.
-import { byId } from "dom.js";
-
-const folded = (text) =>
-  text
-    .normalize("NFKD")
-    .replace(/[\u0300-\u036f.,?!;:"“”。、]/g, "")
-    .replaceAll("’", "'")
-    .toLowerCase();
+// Finding and replacing. The hit that is shown is the selection, so the keys and the toolbar act on it.
+import { byId, plural } from "dom.js";
+import { replaceAll, write } from "edits.js";
+import { found, indexed, replaced } from "finding.js";
+import { tell } from "toast.js";
 
 export class Search {
-  #matches = []; // {first, last}
-  #chosen = -1;
+  #hits = [];
   #index = null;
 
-  constructor(draft, view, follower) {
-    Object.assign(this, { draft, view, follower });
-    byId("search").oninput = () => {
+  constructor(journal, view, selection) {
+    Object.assign(this, { journal, view, selection, draft: journal.draft });
+    byId("search").oninput = byId("whole-words").onchange = () => {
       this.#find();
-      this.#chosen = -1;
-      this.#step(1, { seek: false });
+      this.#goTo(this.#hits[0], { seek: false });
     };
-    byId("search").onkeydown = (event) => {
-      if (event.isComposing) return;
-      if (event.key === "Enter") this.#step(event.shiftKey ? -1 : 1);
-      if (event.key === "Escape") byId("scroller").focus();
-    };
-    byId("previous-match").onclick = () => this.#step(-1);
-    byId("next-match").onclick = () => this.#step(1);
+    byId("search").onkeydown = (event) => this.#key(event, () => this.step(event.shiftKey ? -1 : 1));
+    byId("replacement").onkeydown = (event) => this.#key(event, () => this.#replaceOne());
+    byId("previous-match").onclick = () => this.step(-1);
+    byId("next-match").onclick = () => this.step(1);
+    byId("show-replace").onclick = () => this.showReplace(byId("replacing").hidden);
+    byId("replace").onclick = () => this.#replaceOne();
+    byId("replace-all").onclick = () => this.#replaceAll();
+    selection.addEventListener("change", () => this.#count());
   }
 
   draw() {
     this.#index = null;
     this.#find();
-    this.#chosen = Math.min(this.#chosen, this.#matches.length - 1);
-    this.#showChosen();
+  }
+
+  showReplace(shown) {
+    byId("replacing").hidden = !shown;
+    byId("show-replace").ariaExpanded = shown;
+    this.#find();
+    if (shown) byId(byId("search").value ? "replacement" : "search").select();
+  }
+
+  /** The selection stays, to be edited. Returns whether there was a search to clear. */
+  clear() {
+    const searching = byId("search").value !== "" || !byId("replacing").hidden;
+    byId("search").value = "";
+    this.showReplace(false);
+    return searching;
+  }
+
+  /** To the next hit after the selection, or with -1 the last before it. */
+  step(by) {
+    const hits = by > 0 ? this.#hits : this.#hits.toReversed();
+    const here = this.selection.range?.first;
+    this.#goTo(hits.find((hit) => by * (hit.positions[0] - here) > 0) ?? hits[0]);
+  }
+
+  get #chosen() {
+    return this.#hits.find((hit) => hit.positions[0] === this.selection.range?.first);
+  }
+
+  #key(event, enter) {
+    if (event.isComposing) return;
+    if (event.key === "Enter") enter();
+    if (event.key !== "Escape") return;
+    event.stopPropagation();
+    this.clear();
+    byId("scroller").focus();
   }
 
   #find() {
-    const query = folded(byId("search").value).trim().replace(/\s+/g, " ");
-    this.#matches = [];
-    if (query) {
-      const { text, ends } = (this.#index ??= this.#indexed());
-      let first = 0;
-      for (let at = text.indexOf(query); at >= 0; at = text.indexOf(query, at + query.length)) {
-        while (ends[first] <= at) first++;
-        let last = first;
-        while (ends[last] < at + query.length) last++;
-        this.#matches.push({ first, last });
-      }
-    }
-    this.view.mark("found", this.#matches.flatMap(positionsIn));
+    const typed = byId("search").value;
+    const whole = !byId("replacing").hidden && byId("whole-words").checked;
+    this.#hits = typed ? found((this.#index ??= indexed(this.draft.words)), typed, whole) : [];
+    this.view.mark("found", this.#hits.flatMap((hit) => hit.positions));
+    this.#count();
   }
 
-  #indexed() {
-    const texts = this.draft.words.map((word) => folded(word.text));
-    let end = 0;
-    return { text: texts.join(""), ends: texts.map((text) => (end += text.length)) };
+  #count() {
+    const place = this.#hits.indexOf(this.#chosen) + 1;
+    byId("matches").textContent = byId("search").value && (place ? `${place} of ${this.#hits.length}` : `${this.#hits.length} found`);
+    byId("replace").disabled = byId("replace-all").disabled = !this.#hits.length;
   }
 
-  #step(by, { seek = true } = {}) {
-    const count = this.#matches.length;
-    this.#chosen = count ? (this.#chosen + by + count) % count : -1;
-    this.#showChosen();
-    if (!count) return;
-    const { first } = this.#matches[this.#chosen];
-    if (seek) this.follower.seek(this.draft.words[first].start);
-    else this.follower.release();
+  /** While the user types, the player is left where it is. */
+  #goTo(hit, { seek = true } = {}) {
+    if (!hit) return byId("search").value && this.selection.clear();
+    const [first] = hit.positions;
+    const last = hit.positions.findLast((position, offset) => position === first + offset);
+    if (seek) return this.selection.visit({ first, last });
+    this.selection.follower.release();
+    this.selection.select(first, last);
     this.view.reveal(first);
   }
 
-  #showChosen() {
-    const match = this.#matches[this.#chosen];
-    this.view.mark("chosen", match ? positionsIn(match) : []);
-    byId("matches").textContent = byId("search").value && `${this.#chosen + 1} of ${this.#matches.length}`;
+  #replaceOne() {
+    const hit = this.#chosen;
+    if (!hit) return this.step(1);
+    const next = this.#hits.find((other) => other.positions[0] > hit.positions.at(-1));
+    this.journal.record(write(this.draft, replaced([hit], byId("replacement").value)));
+    this.#goTo(this.#hits.find((other) => other.words[0] === next?.words[0]) ?? this.#hits[0]);
+  }
+
+  #replaceAll() {
+    const [hits, text] = [this.#hits, byId("replacement").value];
+    this.journal.record(replaceAll(this.draft, replaced(hits, text), hits.length, text));
+    tell(`Replaced in ${plural(hits.length, "place")}.`);
   }
 }
-
-const positionsIn = ({ first, last }) => Array.from({ length: last - first + 1 }, (_, index) => first + index);

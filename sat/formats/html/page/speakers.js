@@ -1,50 +1,57 @@
 // The list of speakers: talk time, renaming and merging.
+import { speaks } from "changes.js";
 import { byId, clock, element, meter, shownName, tinted } from "dom.js";
+import { rename } from "edits.js";
+import { tell } from "toast.js";
 import { totalSeconds } from "turns.js";
+import { typedInto } from "typing.js";
 
 export class SpeakerList {
   #rows = new Map(); // by slot. They last through edits, so that focus can pass from one to the next.
 
-  constructor(journal, tell) {
-    Object.assign(this, { journal, tell, draft: journal.draft });
+  constructor(journal) {
+    Object.assign(this, { journal, draft: journal.draft });
+    const open = (opened) => (byId("show-speakers").ariaExpanded = document.body.classList.toggle("side-open", opened));
+    byId("show-speakers").onclick = () => open();
+    byId("next-doubt").addEventListener("click", () => open(false));
   }
 
   draw() {
-    const { slots, joined, names } = this.draft;
-    const total = totalSeconds(joined) || 1;
-    for (const [slot, row] of this.#rows) row.hidden = !slots.includes(slot);
-    for (const slot of slots) {
-      const seconds = totalSeconds(joined.filter((turn) => turn.slot === slot));
-      const [, input, time, bar] = (this.#rows.get(slot) ?? this.#add(slot)).children;
-      input.value = shownName(names[slot]);
-      input.ariaLabel = `Name of ${input.value}`;
+    const { speakers, turns, state } = this.draft;
+    const total = totalSeconds(turns) || 1;
+    const theirs = Map.groupBy(turns, (turn) => turn.speaker);
+    for (const [slot, name] of state.cast.entries()) {
+      const [, box, time, bar] = (this.#rows.get(slot) ?? this.#add(slot)).children;
+      const seconds = totalSeconds(theirs.get(name) ?? []);
+      box.dataset.text = box.firstChild.value = shownName(name);
+      box.firstChild.ariaLabel = `Name of ${shownName(name)}`;
       time.textContent = `${clock(seconds)} · ${Math.round((100 * seconds) / total)}%`;
       bar.replaceWith(meter(seconds / total));
     }
+    for (const [slot, row] of this.#rows) row.hidden = slot >= state.cast.length || !speakers.includes(state.cast[slot]);
+    const silent = [...theirs.keys()].filter((name) => !speakers.includes(name));
+    byId("wordless").textContent = silent.length ? `Heard, but with no words: ${silent.map(shownName).join(", ")}` : "";
   }
 
   #add(slot) {
-    const input = element("input", { dir: "auto", spellcheck: false, autocomplete: "off" });
-    input.onfocus = () => input.select();
-    input.onchange = () => this.#rename(slot, input.value.trim());
-    input.onkeydown = (event) => {
-      if (event.isComposing) return;
-      if (event.key === "Escape") this.draw();
-      if (event.key === "Escape" || event.key === "Enter") byId("scroller").focus();
-    };
-    const row = element("li", {}, element("span", { className: "dot" }), input, element("small"), meter(0));
+    const field = element("textarea", { dir: "auto", rows: 1, spellcheck: false, enterKeyHint: "done" });
+    const box = element("div", { className: "name" }, field); // It grows with the name, which is never cut.
+    field.onfocus = () => field.select();
+    field.oninput = () => (box.dataset.text = field.value);
+    typedInto(field, () => this.#rename(slot, field), () => this.draw());
+    const row = element("li", {}, element("span", { className: "dot" }), box, element("small"), meter(0));
     this.#rows.set(slot, row);
     byId("speakers").append(tinted(row, slot));
     return row;
   }
 
-  #rename(slot, typed) {
-    const { names, slots } = this.draft;
-    const from = names[slot];
-    const to = names.find((name) => shownName(name) === typed) ?? typed;
+  #rename(slot, field) {
+    const { state, speakers } = this.draft;
+    const [from, typed] = [state.cast[slot], field.value.trim().replace(/\s+/g, " ")];
+    if (field.value === shownName(from) || !speakers.includes(from)) return;
+    const to = state.cast.find((name) => name && shownName(name) === typed) ?? typed;
     if (!to || to === from) return this.draw();
-    const into = names.indexOf(to);
-    if (slots.includes(into)) this.tell(`${shownName(from)} is merged into ${shownName(to)}.`);
-    this.journal.record(into < 0 ? { kind: "rename", slot, from, to } : { kind: "merge", slot, into });
+    if (speaks(state, to)) tell(`${shownName(from)} is merged into ${shownName(to)}.`);
+    this.journal.record(rename(this.draft, from, to));
   }
 }

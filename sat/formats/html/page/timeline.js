@@ -26,14 +26,15 @@ export class Timeline {
   }
 
   draw() {
-    const { slots, joined } = this.draft;
-    const [lanes, height] = [byId("lanes"), slots.length + 0.3];
-    const theirs = Map.groupBy(joined, (turn) => turn.slot);
+    const { speakers, turns } = this.draft;
+    const [lanes, height] = [byId("lanes"), speakers.length + 0.3];
+    const theirs = Map.groupBy(turns, (turn) => turn.speaker);
+    const laneOf = (speaker, lane) => svgPath("lane", this.#boxes(theirs.get(speaker) ?? [], lane + 0.3, 0.7));
     lanes.setAttribute("viewBox", `0 0 ${DRAWN_WIDTH} ${height}`);
-    lanes.style.setProperty("--lanes", slots.length);
+    lanes.style.setProperty("--lanes", speakers.length);
     lanes.replaceChildren(
-      svgPath("overlap", this.#boxes(overlaps(joined), 0, height)),
-      ...slots.map((slot, lane) => tinted(svgPath("lane", this.#boxes(theirs.get(slot) ?? [], lane + 0.3, 0.7)), slot)),
+      svgPath("overlap", this.#boxes(overlaps(turns), 0, height)),
+      ...speakers.map((speaker, lane) => tinted(laneOf(speaker, lane), this.draft.slotOf(speaker))),
     );
   }
 

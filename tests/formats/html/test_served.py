@@ -1,0 +1,146 @@
+"""The review page under `sat serve`, which saves each edit to the JSON."""
+
+import shutil
+
+import pytest
+from fixtures.review import correct, rename, sat, select, word
+from fixtures.server import serving, stored, until
+
+from sat.formats.native import load
+
+expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    (folder := tmp_path_factory.mktemp("served") / "library").mkdir()
+    with serving(folder) as started:
+        yield started
+
+
+@pytest.fixture
+def file(server, example, request):
+    stored(example, path := server.folder / request.node.name / "talk.json", "srt")
+    return path
+
+
+@pytest.fixture
+def address(server, file):
+    return server.address(server.path_of(f"{file.parent.name}/talk.json"))
+
+
+def expect_saved(page):
+    expect(page.locator("#edits")).to_have_text("Saved")
+
+
+def test_edits_are_saved_as_they_are_made_and_downloads_have_them(tab, address, file):
+    index = [word.text for word in load(file).words].index(" hives")
+    tab.goto(f"{address}#word={index}")
+    expect(tab.locator(".selected")).to_have_text("hives")
+    tab.keyboard.press("e")
+    tab.keyboard.type("nests\n")
+    expect_saved(tab)
+    assert "two nests" in load(file).text
+    until(lambda: "nests" in file.with_suffix(".srt").read_text())
+    tab.keyboard.press("Space")
+    expect(tab.locator(".current")).not_to_have_text("nests")
+
+    downloads = []
+    tab.on("download", lambda download: downloads.append(download.suggested_filename))
+    tab.get_by_role("button", name="Download").focus()
+    for key in "ArrowDown", "ArrowUp", "ArrowDown", "Enter":
+        tab.keyboard.press(key)
+    with tab.expect_download() as download:
+        tab.get_by_role("button", name="vtt").click()
+    assert "nests" in download.value.path().read_text() and downloads == ["talk.vtt"]
+
+    tab.reload()
+    tab.keyboard.press("Control+z")
+    expect_saved(tab)
+    assert "two hives" in load(file).text
+
+
+def test_a_change_made_elsewhere_is_merged_and_a_clash_is_put_to_the_user(tab, address, file):
+    other = tab.context.new_page()
+    other.goto(address)
+    tab.goto(address)
+    tab.route("**/document?*", lambda route: route.abort())  # It hears nothing for a while.
+    correct(other, "hives", "nests")
+    expect_saved(other)
+    sat("rename", file, "1=Host")
+    expect(other.get_by_label("Name of Host")).to_be_visible()
+
+    correct(tab, "hives", "boxes")
+    select(tab, "About", "jars.")
+    tab.keyboard.press("1")
+    rename(tab, "Speaker 2", "Guest")
+    tab.unroute("**/document?*")
+    expect(tab.locator("#clashes")).to_contain_text("“hives” changed to “boxes”")
+    expect_saved(tab)
+    merged = load(file)
+    assert merged.speakers == ("Host", "Guest") and "two nests" in merged.text
+    assert {word.speaker for word in merged.words if word.text == " jars."} == {"Host"}
+
+    tab.get_by_role("button", name="Use mine").click()
+    expect(word(other, "boxes")).to_be_visible()
+    assert load(file).text == merged.text.replace("nests", "boxes")
+
+
+def test_a_save_whose_answer_is_lost_is_no_clash(tab, address, file):
+    tab.goto(address)
+    tab.route("**/document?*", lambda route: route.abort())
+    correct(tab, "hives", "nests")
+    correct(tab, "nests", "boxes")
+    tab.unroute("**/document?*")
+    lost = []
+
+    def lose_the_first_save(route):
+        if route.request.method != "PUT" or lost:
+            return route.continue_()
+        lost.append(route.fetch().status)
+        return route.abort()
+
+    tab.route("**/document?*", lose_the_first_save)
+    expect_saved(tab)
+    assert lost == [200] and "two boxes" in load(file).text
+    expect(tab.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_kill_in_mid_edit_loses_nothing(tab, example, tmp_path):
+    talk = stored(example, file := tmp_path / "library" / "talk.json", sound=False)
+    with serving(file.parent) as server:
+        tab.goto(address := server.address(server.path_of("talk.json")))
+        correct(tab, "hives", "nests")
+        expect_saved(tab)
+        correct(tab, "roof.", "shed.")
+        server.kill()
+    correct(tab, "neighbor", "friend")
+    expect(tab.locator("#trouble")).to_contain_text("doesn't answer")
+    word(tab, "honey").dblclick()
+    tab.keyboard.type("wax")  # Still being typed when the page is left.
+    warnings = []
+    tab.on("dialog", lambda dialog: (warnings.append(dialog.type), dialog.accept()))
+    tab.goto("about:blank")
+    assert warnings == ["beforeunload"]
+    with serving(file.parent, port=server.port):
+        tab.goto(address)
+        expect_saved(tab)
+    text = talk.text.replace("hives", "nests").replace("roof.", "shed.")
+    assert load(file).text == text.replace("neighbor", "friend").replace("honey", "wax", 1)
+
+
+def test_firefox_edits_from_disk_and_served(firefox, address, file, tmp_path):
+    page = shutil.move(load(file).write(file.with_suffix(".html")), tmp_path / "talk.html")
+    for opened in page.as_uri(), address:
+        firefox.goto(opened)
+        firefox.wait_for_function("() => document.querySelector('audio').duration > 40")
+        word(firefox, "hives").dblclick()
+        firefox.keyboard.type("bird nests\n")
+        select(firefox, "About", "jars.")
+        firefox.keyboard.press("1")
+        if opened == address:
+            expect_saved(firefox)
+        firefox.reload()
+        expect(firefox.locator(".said").nth(1)).to_contain_text("two bird nests on")
+        expect(firefox.locator(".said").nth(4)).to_contain_text("year? About forty jars. That")
+    assert "two bird nests on" in load(file).text
