@@ -1,6 +1,6 @@
 """Subtitle cues: one speaker each, never two at once, and on screen long enough to be read."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from sat.formats.cutting import READING_SPEED, Speech, split_by_width, width
@@ -8,10 +8,11 @@ from sat.formats.direction import directed, is_rtl
 from sat.formats.passages import at_pauses, is_number, runs, shown_name
 from sat.formats.readable import readable
 from sat.formats.style import CueNames, Style
-from sat.transcript import Transcript
+from sat.transcript import Paragraph, Transcript
 
 PAUSE = 1.5  # seconds that no cue spans
 COMFORTABLE = 1.0  # A brief cue stays up this long, if the next one leaves it room.
+GLANCE = 0.6  # and this long even if the next must wait
 SHORTEST = 0.1
 SLACK = 0.3  # A cue that is short of time may come this early, or keep the next one waiting.
 FASTEST = 25  # columns a second, where people talk at once
@@ -28,33 +29,58 @@ class Cue:
     reading: float  # the seconds that it takes to read
 
 
+@dataclass(frozen=True, slots=True)
+class _Passage:
+    """A cue before it has its place among the others, which decides whether it shows a name."""
+
+    start: float
+    end: float
+    speaker: str | None
+    rtl: bool
+    lines: Callable[[str], tuple[str, ...]]
+
+
 def cues(transcript: Transcript, style: Style, names: CueNames) -> list[Cue]:
     """`names` says which cues open with their speaker's name."""
+    speeches = list(runs(readable(transcript, style).words, at_pauses(PAUSE)))
+    speakers = {speech.speaker for speech in speeches}
+    alone = len(speakers) == 1 and all(name is None or is_number(name) for name in speakers)
+    unnamed = names == "never" or (names == "auto" and alone)
+    labels = {speaker: "" if unnamed else _label(speaker, style) for speaker in speakers}
     found: list[Cue] = []
-    for cue in _cut(transcript, style, names):
-        place = len(found)
-        while place and _gives_way(found[place - 1], cue):
-            place -= 1
-        found.insert(place, cue)
+    for passage in _in_order(_cut(speeches, labels, transcript.language, style)):
+        same = names == "change" and found and found[-1].speaker == passage.speaker
+        lines = passage.lines("" if same else labels[passage.speaker])
+        shown = tuple(directed(line, passage.rtl) for line in lines)
+        reading = sum(map(width, lines)) / READING_SPEED
+        found.append(Cue(passage.start, passage.end, passage.speaker, shown, reading))
     return list(_scheduled(found, style))
 
 
-def _cut(transcript: Transcript, style: Style, names: CueNames) -> Iterator[Cue]:
-    speeches = list(runs(readable(transcript, style).words, at_pauses(PAUSE)))
-    speakers = {speech.speaker for speech in speeches}
-    if names == "auto":
-        alone = len(speakers) == 1 and all(name is None or is_number(name) for name in speakers)
-        names = "never" if alone else "always"
-    labels = {name: "" if names == "never" else _label(name, style) for name in speakers}
-    for index, speech in enumerate(speeches):
-        speaker, label = speech.speaker, labels[speech.speaker]
-        same = index and speeches[index - 1].speaker == speaker
-        later = "" if names == "change" else label
-        rtl = is_rtl(speech.text, speech.words[0].language or transcript.language)
-        for start, end, lines in Speech(speech.words, later if same else label, later, style).cut():
-            reading = sum(map(width, lines)) / READING_SPEED
-            shown = tuple(directed(line, rtl) for line in lines)
-            yield Cue(start + style.cue_offset, end + style.cue_offset, speaker, shown, reading)
+def _cut(
+    speeches: list[Paragraph], labels: dict[str | None, str], language: str | None, style: Style
+) -> Iterator[_Passage]:
+    offset = style.cue_offset
+    for speech in speeches:
+        rtl = is_rtl(speech.text, speech.words[0].language or language)
+        for start, end, lines in Speech(speech.words, width(labels[speech.speaker]), style).cut():
+            if offset >= 0 or end + offset > 0:  # Or it is over before the video starts.
+                yield _Passage(start + offset, end + offset, speech.speaker, rtl, lines)
+
+
+def _in_order(passages: Iterable[_Passage]) -> list[_Passage]:
+    """In reading order, but for a reply that would wait too long for a sentence's end."""
+    ordered: list[_Passage] = []
+    for passage in passages:
+        place = len(ordered)
+        while place and _gives_way(ordered[place - 1], passage):
+            place -= 1
+        ordered.insert(place, passage)
+    return ordered
+
+
+def _gives_way(earlier: _Passage, passage: _Passage) -> bool:
+    return earlier.speaker != passage.speaker and earlier.start > passage.start + PATIENCE
 
 
 def _label(speaker: str | None, style: Style) -> str:
@@ -68,16 +94,10 @@ def _label(speaker: str | None, style: Style) -> str:
     return f"{name}: "
 
 
-def _gives_way(earlier: Cue, cue: Cue) -> bool:
-    return earlier.speaker != cue.speaker and earlier.start > cue.start + PATIENCE
-
-
 def _scheduled(found: list[Cue], style: Style) -> Iterator[Cue]:
     """Give each cue its own time. Where people overlap, the later cue waits a little."""
     free = 0.0
     for cue, following in zip(found, [*found[1:], None], strict=False):
-        if style.cue_offset < 0 and cue.end <= 0:
-            continue  # The offset has put it before the video's start.
         start = max(cue.start, free)
         end = max(cue.end, start + COMFORTABLE, start + cue.reading)
         if following:
@@ -88,7 +108,7 @@ def _scheduled(found: list[Cue], style: Style) -> Iterator[Cue]:
 
 
 def _latest_end(cue: Cue, start: float, following: Cue) -> float:
-    hurried = min(cue.end - cue.start, cue.reading * READING_SPEED / FASTEST)
+    hurried = max(min(cue.end - cue.start, cue.reading * READING_SPEED / FASTEST), GLANCE)
     held = max(start + hurried / 2, min(start + hurried, following.start + LATEST))
     spare = min(SLACK, following.end - following.start - following.reading)
     return max(following.start, held, min(start + cue.reading, following.start + spare))

@@ -2,8 +2,8 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import accumulate, pairwise
 from math import inf
 
@@ -65,23 +65,22 @@ def split_by_width(text: str, columns: int) -> list[str]:
 class Speech:
     """One speaker's unbroken words. Index i is the place before piece i.
 
-    `opening` goes before the first cue's text, and `label` before each later one's.
+    Every cue leaves `indent` columns for a name.
     """
 
-    def __init__(self, words: Sequence[Word], opening: str, label: str, style: Style) -> None:
-        self.opening, self.label, self.style = opening, label, style
-        room = style.cue_width - (width(opening) if style.cue_lines == 1 else 0)
-        self.pieces = list(_pieces(words, room))
+    def __init__(self, words: Sequence[Word], indent: int, style: Style) -> None:
+        self.indent, self.style = indent, style
+        self.pieces = list(_pieces(words, style.cue_width - indent * (style.cue_lines == 1)))
         self.edges = [0, *accumulate(width(text) for text, _, _ in self.pieces)]
         self.costs = [0.0, *(_break_cost(*pair) for pair in pairwise(self.pieces)), 0.0]
 
-    def cut(self) -> Iterator[tuple[float, float, tuple[str, ...]]]:
-        """Each cue's start, end and lines."""
+    def cut(self) -> Iterator[tuple[float, float, Callable[[str], tuple[str, ...]]]]:
+        """Each cue's start and end, and what gives its lines after a label, which may be empty."""
         cuts, first = self._cheapest(), 0
         while first < len(self.pieces):
             last = cuts[first]
             end = max(end for _, _, end in self.pieces[first:last])
-            yield self.pieces[first][1], end, self._lines(first, last)
+            yield self.pieces[first][1], end, partial(self._lines, first, last)
             first = last
 
     def _cheapest(self) -> list[int]:
@@ -95,7 +94,7 @@ class Speech:
         rest, cuts = [0.0] * (count + 1), [count] * count  # `rest` counts the cut at its place.
         for first in reversed(range(count)):
             best, edge = inf, edges[first]
-            begun = starts[first] + (width(self._label(first)) - edge) / READING_SPEED
+            begun = starts[first] + (self.indent - edge) / READING_SPEED
             for last in range(self._reach(first), first, -1):
                 if (cost := rest[last]) < best:
                     cost += 2 * (1 - (edges[last] - edge) / full) ** 2
@@ -105,9 +104,6 @@ class Speech:
                         best, cuts[first] = cost, last
             rest[first] = best + CUE + costs[first]
         return cuts
-
-    def _label(self, first: int) -> str:
-        return self.label if first else self.opening
 
     def _left(self, first: int) -> int:
         """The column at which a line from `first` begins: its leading space takes no room."""
@@ -125,7 +121,7 @@ class Speech:
     def _reach(self, first: int) -> int:
         """The end of the fullest cue from `first`."""
         style = self.style
-        last = self._line_end(first, style.cue_width - width(self._label(first)))
+        last = self._line_end(first, style.cue_width - self.indent)
         for _ in range(min(style.cue_lines - 1, len(self.pieces) - last)):
             last = self._line_end(last, style.cue_width)
         latest = self.pieces[first][1] + style.cue_duration
@@ -133,9 +129,9 @@ class Speech:
             last -= 1
         return max(last, first + 1)
 
-    def _lines(self, first: int, last: int) -> tuple[str, ...]:
+    def _lines(self, first: int, last: int, label: str) -> tuple[str, ...]:
         """As few lines as hold the cue, as even as the places between words allow."""
-        label, columns = self._label(first), self.style.cue_width
+        columns = self.style.cue_width
         ends = [self._line_end(first, columns - width(label))]
         while ends[-1] < last:
             ends.append(max(self._line_end(ends[-1], columns), ends[-1] + 1))

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sat.errors import SatError
+from sat.extras import require_refine
 from sat.formats.ids import recording_id
 from sat.formats.passages import is_number, one_line
 from sat.formats.text import read_json
@@ -64,6 +65,7 @@ def _parse(item: Any, number: int, path: Path) -> Utterance:
 
 
 def tagged(transcript: Transcript) -> str:
+    require_refine()
     from refine.tagged import encode
 
     return encode(*_numbered_words(transcript)).strip() + "\n"

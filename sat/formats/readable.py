@@ -6,6 +6,7 @@ Every rule errs towards keeping a word. Repeated words stay, as "had had" must.
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import groupby
 
 from sat.fillers import is_filler, is_hum
@@ -33,7 +34,7 @@ ONSETS = word_set("th sh ch wh thr str spr scr bl br cl cr fl fr gl gr pl sl sp 
 # A single letter may be meant, as in "vitamin d deficiency", but hardly before one of these.
 SMALL_WORDS = word_set("""
     the that this they then there to we was what when where which with well so she some you your
-    yeah yes he his how have it it's i'm
+    yeah yes he his how have
 """)
 # No comma belongs after these, so one that is there came with the filler.
 UNFINISHED = word_set("""
@@ -59,7 +60,9 @@ def _fluent(words: Sequence[Word], language: str | None) -> list[Word]:
     dropped: list[Word] = []
     for index, word in enumerate(words):
         spoken = word.language or language
-        if _is_hesitation(words, index, spoken) or _is_broken(words, index, spoken):
+        if _is_suspect(word.text, spoken) and (
+            _is_hesitation(words, index, spoken) or _is_broken(words, index, spoken)
+        ):
             if kept:
                 kept[-1] = _closed(kept[-2:], word, index == len(words) - 1, spoken)
             dropped.append(word)
@@ -69,6 +72,17 @@ def _fluent(words: Sequence[Word], language: str | None) -> list[Word]:
             dropped = []
         kept.append(word)
     return kept
+
+
+@lru_cache(maxsize=2**16)
+def _is_suspect(text: str, language: str | None) -> bool:
+    """Most words can be cleared without a look at their neighbours."""
+    start, marks = _parts(text)
+    return is_filler(text, language) or marks.startswith("-") or _is_onset(start, language)
+
+
+def _is_onset(start: str, language: str | None) -> bool:
+    return language == "en" and (start in ONSETS or (len(start) == 1 and start not in "aio"))
 
 
 def _is_hesitation(words: Sequence[Word], index: int, language: str | None) -> bool:
@@ -94,13 +108,10 @@ def _is_hesitation(words: Sequence[Word], index: int, language: str | None) -> b
 def _is_broken(words: Sequence[Word], index: int, language: str | None) -> bool:
     """Whether it is the start of a word that was given up: "th- the", or a bare "th the"."""
     text = words[index].text
-    if len(text) > 4 and text[-1] not in "-, ":
-        return False
     start, marks = _parts(text)
-    cut, english = marks.startswith("-"), language == "en"
-    unwordly = english and start in ONSETS and not text.isupper()
-    letter = english and len(start) == 1 and start not in "ai" and text.islower()
-    if not (cut or unwordly or letter) or not start.isalpha() or ends_sentence(text):
+    cut, onset = marks.startswith("-"), _is_onset(start, language) and not text.isupper()
+    unwordly = onset and len(start) > 1
+    if not (cut or onset) or not start.isalpha() or ends_sentence(text):
         return False
     if not _stands_alone(words, index) or _text(words, index - 1)[-1:].isdigit():
         return False
@@ -108,7 +119,7 @@ def _is_broken(words: Sequence[Word], index: int, language: str | None) -> bool:
     restarted = following.startswith(start)
     if cut:
         return restarted or (unwordly and following not in JOINERS)
-    return restarted and (unwordly or following in SMALL_WORDS)
+    return restarted and (unwordly or re.split("['’]", following)[0] in SMALL_WORDS)
 
 
 def _stands_alone(words: Sequence[Word], index: int) -> bool:

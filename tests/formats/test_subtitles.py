@@ -206,6 +206,8 @@ def test_a_sentence_of_two_cues_is_finished_before_the_one_said_over_it():
 def test_a_reply_does_not_wait_for_the_end_of_a_very_long_sentence():
     transcript = at_once(said("1", "and so on " * 30, 0), said("2", "Right.", 1.4))
     assert next(start for start, _, text in srt_cues(transcript) if "Right" in text) < 8
+    named = [text[:9] for *_, text in srt_cues(transcript, cue_names="change") if ":" in text]
+    assert named == ["Speaker 1", "Speaker 2", "Speaker 1"]
 
 
 @pytest.mark.parametrize("names", ["auto", "always", "change"])
