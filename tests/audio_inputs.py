@@ -24,21 +24,24 @@ class Notices(progress.Watcher, list):
         self.append(text)
 
 
-def add_audio(container, rate=RATE, codec="flac", layout="mono"):
+def add_audio(container, rate=None, codec="flac", layout="mono"):
+    # Below 32 kHz, PyAV 19's FFmpeg writes too short a lead-in into an MP3's header.
+    rate = rate or (32_000 if codec == "libmp3lame" else RATE)
     stream = container.add_stream(codec, rate=rate, layout=layout)
     if codec in ("aac", "libmp3lame", "libopus"):
-        stream.bit_rate = 64_000 * stream.layout.nb_channels
+        stream.codec_context.bit_rate = 64_000 * stream.codec_context.layout.nb_channels
     return stream
 
 
 def encode(stream, samples):
     """The packets of [channels, samples] at RATE."""
-    samples = resample_poly(np.atleast_2d(samples), stream.rate, RATE, axis=1).astype(np.float32)
+    rate, layout = stream.codec_context.rate, stream.codec_context.layout
+    samples = resample_poly(np.atleast_2d(samples), rate, RATE, axis=1).astype(np.float32)
     packets = []
     for start in range(0, samples.shape[1], 1024):
-        frame = av.AudioFrame.from_ndarray(samples[:, start : start + 1024], "fltp", stream.layout)
-        frame.sample_rate, frame.pts = stream.rate, start
-        frame.time_base = Fraction(1, stream.rate)
+        frame = av.AudioFrame.from_ndarray(samples[:, start : start + 1024], "fltp", layout)
+        frame.sample_rate, frame.pts = rate, start
+        frame.time_base = Fraction(1, rate)
         packets += stream.encode(frame)
     return packets + stream.encode(None)
 
@@ -56,7 +59,7 @@ def pictures(stream, count):
     return packets + stream.encode(None)
 
 
-def write(path, samples, *, rate=RATE, codec=None, layout=None, retime=None, video=False):
+def write(path, samples, *, rate=None, codec=None, layout=None, retime=None, video=False):
     """`retime` takes a packet's time and gives the seconds to add to it."""
     layout = layout or {1: "mono", 2: "stereo", 6: "5.1"}[len(np.atleast_2d(samples))]
     with av.open(str(path), "w") as container:

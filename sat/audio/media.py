@@ -1,7 +1,6 @@
 """Decode one audio track of a media file, packet by packet, and say what was wrong with it."""
 
 import os
-import struct
 from datetime import timedelta
 from typing import IO, Any
 
@@ -9,6 +8,7 @@ import av
 from av.container import InputContainer
 
 from sat import progress
+from sat.audio.endings import is_cut_ogg, is_unfinished_wav, is_wav
 from sat.audio.limits import check_limits
 from sat.audio.packets import BARE_STREAMS, read_frames
 from sat.audio.timeline import Recorder, place
@@ -25,7 +25,7 @@ NOTABLE_GAP = 0.03  # seconds; a shorter one only corrects a drifting clock
 
 def decode(file: IO[bytes], name: str, track: int | None) -> tuple[Recorder, list[str]]:
     """The track on tapes, and the notices that the user should see."""
-    unfinished = _is_unfinished_wav(file)
+    unfinished = is_unfinished_wav(file)
     with _open(file, name, unfinished) as container:
         stream, notices = _choose_track(container, name, track)
         promised = 0.0 if unfinished else _promised_seconds(container, stream)
@@ -42,12 +42,14 @@ def decode(file: IO[bytes], name: str, track: int | None) -> tuple[Recorder, lis
         raise SatError(f"{name}: " + ("the audio is damaged" if damaged else "holds no audio"))
     if unfinished:
         notices.append("the WAV header was never finished; all the audio in the file was read")
+    if is_cut_ogg(file):
+        notices.append(f"the file is cut short: it breaks off at {_list_times([recorder.seconds])}")
     return recorder, notices + _describe_damage(recorder, damaged, promised)
 
 
-def estimate_seconds(file: IO[bytes], name: str) -> float | None:
+def estimate_seconds(file: IO[bytes], name: str, track: int | None) -> float | None:
     with _open(file, name, unfinished=False) as container:
-        _choose_track(container, name, None)
+        _choose_track(container, name, track)
         return _seconds(container)
 
 
@@ -66,38 +68,13 @@ def _open(file: IO[bytes], name: str, unfinished: bool) -> InputContainer:
     check_limits(name, size=size)
     wav = {"ignore_length": str(int(unfinished)), "max_size": str(WAV_PACKET)}
     try:
-        container = attempt(**wav) if _is_wav(file) else attempt()
+        container = attempt(**wav) if is_wav(file) else attempt()
         if container.format.name != "aac":
             return container
         container.close()
         return attempt(fflags="+noparse+nofillin")  # The parser hides the bytes that it skips.
     except (av.FFmpegError, OSError) as error:
         raise SatError(f"{name}: not an audio or video file, or too damaged to open") from error
-
-
-def _is_wav(file: IO[bytes]) -> bool:
-    """Leaves the file at its first chunk."""
-    file.seek(0)
-    head = file.read(12)
-    return head[:4] == b"RIFF" and head[8:] == b"WAVE"
-
-
-def _is_unfinished_wav(file: IO[bytes]) -> bool:
-    """Whether a WAV file's header has the wrong length, as when a recorder loses power."""
-    size = file.seek(0, os.SEEK_END)
-    if not _is_wav(file):
-        return False
-    while len(chunk := file.read(8)) == 8:
-        kind, length = struct.unpack("<4sI", chunk)
-        end = file.tell() + length
-        file.seek(end + length % 2)
-        if kind == b"data":
-            after = file.read(8)
-            fits = end + int.from_bytes(after[4:], "little") < size
-            is_chunk = fits and after[:4].strip(b" _").isalnum()
-            is_tag = after.startswith((b"ID3", b"TAG"))
-            return end > size or not (len(after) < 8 or is_chunk or is_tag)
-    return False
 
 
 def _choose_track(
@@ -117,7 +94,8 @@ def _choose_track(
         raise SatError(f"{name}: has no audio track {track}; it has {len(tracks)}, counted from 1")
     stream = tracks[track - 1]
     if stream.codec_context is None:
-        raise SatError(f"{name}: audio track {track} is in a codec that FFmpeg can't decode")
+        cause = f"audio track {track} is in a codec that FFmpeg can't decode"
+        raise SatError(f"{name}: {cause}" + "; --track picks another" * (len(tracks) > 1))
     for other in container.streams:
         if other is not stream:
             other.discard = av.stream.Discard.all  # The video isn't even read.

@@ -85,12 +85,12 @@ def open_recording(
     return tracks[0] if len(tracks) == 1 else _join_tracks(tracks)
 
 
-def probe(path: str | os.PathLike[str]) -> float | None:
+def probe(path: str | os.PathLike[str], track: int | None = None) -> float | None:
     """About how many seconds a file lasts, from its header alone; None for a pipe."""
     if os.fspath(path) == "-" or Path(path).is_fifo():
         return None
     with _disk_errors(os.fspath(path)), _open_path(path) as file:
-        return estimate_seconds(file, os.fspath(path))
+        return estimate_seconds(file, os.fspath(path), track)
 
 
 def _open_file(file: Stream, track: int | None) -> Recording:

@@ -202,6 +202,18 @@ def test_a_file_that_was_cut_short_says_so(tmp_path, speech, notices, name):
     assert "lasts 0:00:13" in notices[-1]
 
 
+@pytest.mark.parametrize("at_a_page", [False, True])
+def test_an_ogg_file_that_was_cut_short_says_so(tmp_path, speech, notices, at_a_page):
+    path = write(tmp_path / "a.ogg", speech)
+    whole = path.read_bytes()
+    decoded(path)
+    assert not notices
+    middle = len(whole) // 2
+    path.write_bytes(whole[: whole.index(b"OggS", middle) if at_a_page else middle])
+    assert_in_place(decoded(path), speech, end=5)
+    assert re.fullmatch(r"a\.ogg: the file is cut short: it breaks off at 0:00:0[5-7]", notices[-1])
+
+
 def test_the_default_track_is_named_and_another_can_be_picked(tmp_path, speech, notices):
     path = write_tracks(tmp_path / "a.mkv", {"fra": speech[::-1], "eng": speech}, default="eng")
     assert_in_place(decoded(path), speech)
@@ -216,6 +228,18 @@ def test_the_default_track_is_named_and_another_can_be_picked(tmp_path, speech, 
 def test_cover_art_is_ignored(tmp_path, speech, notices, name):
     assert_in_place(decoded(write_with_cover(tmp_path / name, speech)), speech)
     assert not notices
+
+
+def test_tracks_are_named_after_their_files_and_told_apart(tmp_path, speech):
+    def names(*files):
+        for file in files:
+            (tmp_path / file).parent.mkdir(exist_ok=True)
+        with open_recording([write(tmp_path / file, speech[:RATE]) for file in files]) as recording:
+            return recording.track_names
+
+    assert names("host.wav", "guest.flac") == ("host", "guest")
+    assert names("Ann/mic.wav", "Bo/mic.wav") == ("Ann mic", "Bo mic")
+    assert names("mic.wav", "mic.flac") == ("mic 1", "mic 2")
 
 
 def test_standard_input_may_need_seeking(tmp_path, speech):
