@@ -1,9 +1,8 @@
 """A spreadsheet of recordings, each with its own speaker count and language."""
 
-import csv
-import io
+import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,11 +10,10 @@ from typing import Any
 
 from sat import progress
 from sat.errors import SatError
-from sat.files import read_text
+from sat.formats.table import Row, read_table
 from sat.options import Options
 from sat.words.languages import check_language
 
-SEPARATORS = ",;\t|"
 NUMBERS = ("speakers", "min_speakers", "max_speakers", "track")
 HEADINGS = {
     **{name: name for name in (*NUMBERS, "language", "vocabulary", "channels")},
@@ -35,7 +33,10 @@ class Entry:
 
 def read_manifest(path: Path) -> list[Entry]:
     """Every row under the header. One that can't be understood stops the job before it starts."""
-    header, rows = _table(path)
+    rows = iter(read_table(path, _is_header, ",;\t|"))
+    header = next((row.cells for row in rows if _is_header(row.cells)), None)
+    if header is None:
+        raise SatError(f"{path}: no header row with a column named 'file'")
     columns = [_column(heading) for heading in header]
     for column in filter(None, columns):
         if columns.count(column) > 1:
@@ -43,56 +44,39 @@ def read_manifest(path: Path) -> list[Entry]:
     if ignored := [h for h, column in zip(header, columns, strict=True) if h and not column]:
         progress.notice(f"{path}: columns not used: {', '.join(ignored)}")
     entries = []
-    for line, cells in rows:
-        if any(cells) and cells != header:
+    for row in rows:
+        if row.cells != header:
             try:
-                entries.append(_entry(columns, cells, line))
+                entries.append(_entry(columns, row, path.parent))
             except SatError as error:
-                raise SatError(f"{path}: line {line}: {error}") from None
+                raise SatError(f"{path}: line {row.line}: {error}") from None
     if not entries:
         raise SatError(f"{path}: lists no recordings")
     return entries
 
 
-def _table(path: Path) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
-    """The header and the rows below it. The separator is the one that finds the most columns."""
-    text = read_text(path)
-    found = []
-    for separator in SEPARATORS:
-        rows = _rows(path, text, separator)
-        header = next((cells for _, cells in rows if "file" in map(_column, cells)), None)
-        if header:
-            found.append((header, rows))
-    if not found:
-        raise SatError(f"{path}: no header row with a column named 'file'")
-    return max(found, key=lambda table: len(table[0]))
-
-
-def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    try:
-        for cells in reader:
-            yield reader.line_num, [cell.strip() for cell in cells]
-    except csv.Error as error:
-        raise SatError(f"{path}: line {reader.line_num}: {error}") from None
+def _is_header(cells: Sequence[str]) -> bool:
+    return "file" in map(_column, cells)
 
 
 def _column(heading: str) -> str | None:
     return HEADINGS.get(re.sub(r"[\s_.-]+", "_", heading.lower()))
 
 
-def _entry(columns: list[str | None], cells: list[str], line: int) -> Entry:
-    if any(cells[len(columns) :]):
+def _entry(columns: list[str | None], row: Row, folder: Path) -> Entry:
+    if len(row.cells) > len(columns):
         raise SatError("has more cells than the header; quote a name that holds the separator")
-    given = {column: cell for column, cell in zip(columns, cells, strict=False) if column}
+    given = {column: cell for column, cell in zip(columns, row.cells, strict=False) if column}
     if any("\n" in cell for cell in given.values()):
         raise SatError("a cell runs over several lines, as when a quote is never closed")
     file = given.pop("file", "").replace("\0", "")
     if not file:
         raise SatError("names no file")
     changes = {name: _value(name, c) for name, c in given.items() if c.lower() not in BLANKS}
+    if os.path.isfile(terms := folder / changes.get("vocabulary", "")):  # noqa: PTH113
+        changes["vocabulary"] = terms
     Options(**changes)  # Checks them.
-    return Entry(file, changes, line)
+    return Entry(file, changes, row.line)
 
 
 def _value(name: str, cell: str) -> Any:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
@@ -36,11 +36,18 @@ def speaker_ids(speakers: Iterable[str | None]) -> dict[str | None, str]:
     return ids
 
 
+def key_of(keys: Collection[str], name: str) -> str | None:
+    """The key that means the recording `name`: itself, or one with the same id."""
+    if name in keys:
+        return name
+    own = field_id(name)
+    return next((key for key in keys if key and field_id(key) == own), None)
+
+
 def pick(recordings: Mapping[str, Value], name: str, path: StrPath, exact: bool = False) -> Value:
     """What the file at `path` says of the recording `name`, or unless `exact`, of its only one."""
-    for key in (name, "_".join(name.split())):
-        if key in recordings:
-            return recordings[key]
+    if (key := key_of(recordings, name)) is not None:
+        return recordings[key]
     if exact or len(recordings) != 1:
         raise SatError(f"{path}: names no recording {name}")
     ((other, value),) = recordings.items()

@@ -26,6 +26,10 @@ def read_rttm(path: Path) -> dict[str, list[Turn]]:
     return recordings
 
 
+def is_rttm(fields: list[str]) -> bool:
+    return fields[0].upper() == "SPEAKER" and len(fields) > 5 and any(map(is_number, fields))
+
+
 def parse_line(fields: list[str], place: str) -> tuple[str, Turn]:
     # Counting from the first <NA> lets the recording's name hold spaces.
     gap = next((i for i in range(2, len(fields)) if _is_gap(fields, i)), 5)

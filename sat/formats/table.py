@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from unicodedata import normalize
 
@@ -20,6 +20,7 @@ Fits = Callable[[Sequence[str]], object]
 class Row:
     line: int  # where it starts, from 1
     cells: tuple[str, ...]  # stripped, without the empty ones at the end
+    separator: str = ","
 
 
 def read_table(path: Path, fits: Fits | None = None, separators: str = SEPARATORS) -> list[Row]:
@@ -32,7 +33,7 @@ def read_table(path: Path, fits: Fits | None = None, separators: str = SEPARATOR
     if hint := re.match(r'"?sep=(.)"?\1*\n', text, re.IGNORECASE):  # Excel's way to name it.
         text, separators = text[hint.end() - 1 :], hint[1]
     tables, errors = [], []
-    for separator in [each for each in separators if each in text] or separators[:1]:
+    for separator in [each for each in separators if each in text or each == separators[0]]:
         try:
             tables.append(_rows(text, separator))
         except csv.Error as error:
@@ -52,7 +53,7 @@ def _rows(text: str, separator: str) -> list[Row]:
         while cells and not cells[-1]:
             cells.pop()
         if cells:
-            rows.append(Row(line, tuple(cells)))
+            rows.append(Row(line, tuple(cells), separator))
         line = reader.line_num + 1
     return rows
 
@@ -60,7 +61,7 @@ def _rows(text: str, separator: str) -> list[Row]:
 def _without_margin(rows: list[Row]) -> list[Row]:
     """A sheet's table need not start in its first column."""
     margin = min((next(i for i, cell in enumerate(row.cells) if cell) for row in rows), default=0)
-    return [Row(row.line, row.cells[margin:]) for row in rows] if margin else rows
+    return [replace(row, cells=row.cells[margin:]) for row in rows] if margin else rows
 
 
 def _merit(rows: list[Row], fits: Fits | None) -> tuple[int, int]:

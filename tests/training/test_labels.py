@@ -35,6 +35,24 @@ def test_every_usual_form_gives_the_same_turns(read, text):
     assert (labels.turns, labels.unreadable) == (TURNS, ())
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0 1 Anna Berg\n1 2 Anna Meyer\n2 3 Anna Berg\n3 4 Anna Meyer",
+        "start end speaker\n0 1 anna berg\n1 2 anna meyer\n2 3 anna berg\n3 4 anna meyer",
+        "0 1 Anna Berg Hello?\n1 2 Anna Meyer yes\n2 3 Anna Berg good\n3 4 Anna Meyer Thanks.",
+        "start,end,voice\n0,1,Anna Berg\n1,2,Anna Meyer\n2,3,Anna Berg\n3,4,Anna Meyer",
+    ],
+)
+def test_people_who_share_a_first_name_are_two(read, text):
+    assert [turn.speaker for turn in read(text).turns] == ["anna berg", "anna meyer"] * 2
+
+
+def test_what_was_said_is_no_part_of_a_name(read):
+    turns = read("0 1 Anna Good morning\n1 2 Bo Hello\n2 3 Anna So, shall we?").turns
+    assert [turn.speaker for turn in turns] == ["anna", "bo", "anna"]
+
+
 def test_unreadable_lines_are_named_and_the_rest_kept(read):
     labels = read("n/a,2,A\n0.5,3.25,Speaker 1\n9,8,A\n4,5,\n\n7,12.5,13.5,A\n-1,2,A\nnan,inf,A\n")
     assert (labels.turns, labels.unreadable) == (TURNS[:1], (1, 3, 4, 6, 7, 8))
