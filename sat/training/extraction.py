@@ -13,6 +13,7 @@ from sat.audio import open_recording
 from sat.errors import SatError, as_sat_error
 from sat.files import StrPath, check_writable
 from sat.formats.speech import read_speech
+from sat.pipeline.given import check_times
 from sat.runtime.workers import Workers
 from sat.speakers.networks import load_speaker_models
 
@@ -40,6 +41,8 @@ def write_xvectors(
         for name, path in names.items():
             given = read_speech(speech, name, len(names) > 1) if speech else None
             with open_recording(path) as recording:
+                if given is not None:
+                    check_times(given, recording.source, str(speech))
                 regions = find_speech(recording.samples) if given is None else given
                 windows = embed_windows(recording.samples, regions, models.embedder, run)
             if not len(windows.spans):

@@ -17,7 +17,7 @@ from sat.audio.folders import MEDIA_SUFFIXES
 from sat.errors import SatError, as_sat_error
 from sat.extras import require
 from sat.files import check_writable
-from sat.refining.models import choose_device
+from sat.models import devices
 from sat.runtime.workers import Workers
 
 CHECKPOINT, NETWORK, BACKEND = "checkpoint.safetensors", "network.onnx", "backend"
@@ -40,7 +40,7 @@ def train_xvector(
     from kaldi_stage.xvector.export import export
     from kaldi_stage.xvector.training import train
 
-    device = choose_device(device)
+    device = devices.choose(device, "torch")
     check_writable(output)
     check_target(output / BACKEND)
     with Workers(threads) as run:
