@@ -11,6 +11,7 @@ import pickle
 import sqlite3
 import threading
 import time
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -28,6 +29,8 @@ from sat import progress
 MAX_BYTES = 2 * 10**9
 MAX_AGE = 14 * 24 * 3600  # seconds since a recording was last worked on
 PRUNING_INTERVAL = 60.0  # seconds
+# Faults of the disk, or of another process. Any other means that the file itself is bad.
+NOT_DAMAGE = tuple(f"SQLITE_{name}" for name in ("BUSY", "LOCKED", "FULL", "IOERR", "CANTOPEN"))
 # The code that makes stored results.
 CODE = ("kaldi_stage", "refine", "sat/audio", "sat/speakers", "sat/words")
 
@@ -63,7 +66,7 @@ class Store:
     _next_pruning = 0.0
 
     def __init__(self, recording: str) -> None:
-        self._path = folder() / f"{digest(recording)}.state"
+        self._recording, self._path = recording, folder() / f"{digest(recording)}.state"
         self._lock = threading.Lock()
         self._db: sqlite3.Connection | None = None
         with self._forgiving():
@@ -80,13 +83,20 @@ class Store:
         return {key for (key,) in self._execute("SELECT key FROM results")}
 
     def get(self, key: str) -> NDArray[Any] | None:
-        rows = self._execute("SELECT npy FROM results WHERE key = ?", key)
-        return np.load(io.BytesIO(rows[0][0]), allow_pickle=False) if rows else None
+        """None for a result that is missing or damaged: SQLite doesn't check what a row holds."""
+        rows = self._execute("SELECT CAST(npy AS BLOB) FROM results WHERE key = ?", key)
+        stored = rows[0][0] if rows and rows[0][0] else b""
+        npy, checksum = stored[:-4], stored[-4:]
+        intact = npy and checksum == _checksum(key, npy)
+        return np.load(io.BytesIO(npy), allow_pickle=False) if intact else None
 
     def put(self, key: str, result: NDArray[Any]) -> None:
         buffer = io.BytesIO()
         np.save(buffer, result, allow_pickle=False)
-        self._execute("INSERT OR REPLACE INTO results VALUES (?, ?)", key, buffer.getvalue())
+        npy = buffer.getvalue()
+        self._execute(
+            "INSERT OR REPLACE INTO results VALUES (?, ?)", key, npy + _checksum(key, npy)
+        )
 
     def close(self) -> None:
         with self._lock:
@@ -111,12 +121,19 @@ class Store:
         with self._lock:
             try:
                 yield
-            except (OSError, sqlite3.DatabaseError) as error:
+            except (OSError, sqlite3.DatabaseError, UnicodeError, MemoryError) as error:
                 self._close()
-                if type(error) is sqlite3.DatabaseError:  # Damaged: the next run starts afresh.
-                    _remove(list(self._path.parent.glob(f"{self._path.name}*")))
+                code = getattr(error, "sqlite_errorname", "")
+                cause = f"can't keep progress here ({error})"
+                if not (isinstance(error, OSError) or code.startswith(NOT_DAMAGE)):
+                    forget(self._recording)
+                    cause = "a recording's working state was damaged, so its steps are done again"
                 with progress.recording():  # It has no bearing on the transcript.
-                    progress.notice(f"{self._path.parent}: can't keep progress here ({error})")
+                    progress.notice(f"{self._path.parent}: {cause}")
+
+
+def _checksum(key: str, content: bytes) -> bytes:
+    return zlib.crc32(content, zlib.crc32(key.encode())).to_bytes(4)
 
 
 def _recordings() -> list[tuple[float, int, list[Path]]]:
@@ -134,6 +151,11 @@ def _remove(paths: list[Path]) -> None:
     for path in paths:
         with suppress(OSError):
             path.unlink()
+
+
+def forget(recording: str) -> None:
+    """Delete the state of the recording that has this hash."""
+    _remove(list(folder().glob(f"{digest(recording)}.state*")))
 
 
 def usage() -> tuple[int, int]:
