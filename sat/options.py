@@ -34,7 +34,7 @@ _FILES = (
 )
 # These name models, even beside a file or folder of the same name.
 _MODEL_NAMES = {
-    "model": r"auto|parakeet|(tiny|base|small|medium)(\.en)?|large(-v\d)?(-turbo)?|turbo",
+    "model": r"(?i)auto|parakeet|(tiny|base|small|medium)(\.en)?|large(-v\d)?(-turbo)?|turbo",
     "embedder": r"auto|campplus|builtin",
 }
 _TERMS_FILE = re.compile(r"[^,]*\.(txt|csv|tsv)", re.IGNORECASE)
@@ -149,10 +149,9 @@ class Options(Setup):
 
     @property
     def private_files(self) -> tuple[Path, ...]:
-        """Those whose words or names go into the transcript."""
-        return tuple(
-            p for name, p in self.files.items() if name in ("words", "turns", "vocabulary")
-        )
+        """Those that the transcript is made from, beside the recording."""
+        told = ("words", "turns", "vocabulary", "xvectors")
+        return tuple(path for name, path in self.files.items() if name in told)
 
     def but(self, **changes: Any) -> Self:
         """These options for one recording. A new speaker count replaces all the old bounds."""

@@ -1,29 +1,28 @@
-"""Writing a recording's files without ever losing somebody's work.
+"""Which of a recording's files a job has made, may replace, or must keep a copy of.
 
-A receipt in a hidden folder beside the outputs says what was written, from which recording and
-with which settings. So a file is known to be finished, ours to replace, or not ours.
+Their receipt says from which recording and with which settings each was written.
 """
 
-import hashlib
-import json
 import os
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from kaldi_stage.types import Samples
-from sat.batch.plan import STDIN, Item
+from sat import progress
+from sat.batch.plan import Item
+from sat.batch.report import Row, describe, impersonal
 from sat.errors import SatError
-from sat.files import check_writable, write_atomic
-from sat.formats import FORMATS
+from sat.files import check_writable
+from sat.formats import native
+from sat.formats.receipts import Exports, Written, content_hash
+from sat.formats.style import PLAIN, Style
 from sat.runtime.state import digest
 from sat.transcript import Transcript
 
-VERSION = 1
-WAY_OUT = "choose another -o, or pass --overwrite"
+WAY_OUT = "choose another -o, or pass --overwrite, which keeps a copy"
 
 
 @dataclass(frozen=True)
@@ -32,84 +31,56 @@ class Destination:
     formats: tuple[str, ...]
     with_words: bool = True
     overwrite: bool = False
-
-
-@dataclass(frozen=True)
-class Written:
-    """One version of one output. Each field is a hash."""
-
-    content: str
-    job: str  # the recording's content and the settings
-    recording: str  # its content
-    origin: str | None  # its path
-
-
-@dataclass(frozen=True)
-class Receipt:
-    version: int = VERSION
-    stamp: str | None = None  # While the recording has this stamp, its content is `recording`.
-    recording: str = ""
-    # By format, latest last. The one before is listed too, in case the write never happened.
-    written: dict[str, list[Written]] = field(default_factory=dict)
-    summaries: dict[str, dict[str, Any]] = field(default_factory=dict)  # by job
+    style: Style = PLAIN
 
 
 class Outputs:
     """The files of one recording. Making this proves that their folder can be written to."""
 
     def __init__(self, item: Item, destination: Destination) -> None:
-        self.item, self._destination = item, destination
-        stem = destination.folder / item.place
-        self.paths = {f: stem.with_name(stem.name + FORMATS[f].suffix) for f in destination.formats}
-        self.names = tuple(
-            p.relative_to(destination.folder).as_posix() for p in self.paths.values()
-        )
-        self._receipt_path = stem.parent / ".sat" / f"{stem.name}.receipt"
-        check_writable(stem.parent)
-        on_disk = all(file != STDIN and file.is_file() for file in item.files)
-        self._origin = digest([os.path.realpath(file) for file in item.files]) if on_disk else None
-        self._stamp = _stamp(item.files) if on_disk else None
+        self.item, self._where = item, destination
+        self._stem = destination.folder / item.place
+        check_writable(self._stem.parent)
+        self._exports = Exports(self._stem)
+        paths = (self._exports.paths[format] for format in destination.formats)
+        self.names = tuple(path.relative_to(destination.folder).as_posix() for path in paths)
+        self._stamp = _stamp(item.files) if item.origin else None
+        self._sources = [*item.files, *item.options.private_files]
 
-    def finished(self, recording: str | None = None) -> dict[str, Any] | None:
-        """The summary of the same job done earlier, if its files are all there, edited or not.
+    def finished(self, recording: str | None = None, audio: Samples | None = None) -> Row | None:
+        """The row of the same job done earlier, edited since or not. None if there is work to do.
 
-        Without the hash of the recording, it is known by its size and date.
+        Files that it lacks, or has in another style, are written from its JSON. Without the hash
+        of the recording, that is known by its size and date.
         """
-        receipt = self._read()
+        exports, receipt = self._exports, self._exports.receipt
         known = self._stamp is not None and receipt.stamp == self._stamp
-        if self._destination.overwrite or not (recording or known):
+        if self._where.overwrite or not (recording or known):
             return None
-        job = self._job(recording or receipt.recording)
-        for format, path in self.paths.items():
-            versions = receipt.written.get(format)
-            if not (versions and path.is_file()):
-                return None
-            if (_version_on_disk(path, versions) or versions[-1]).job != job:
-                return None
-        if recording and self._stamp and not known:  # It was copied or touched.
-            self._save(replace(receipt, stamp=self._stamp, recording=recording))
-        return receipt.summaries.get(job)
+        made = self._made(recording or receipt.recording)
+        stored = exports.last("json")
+        stored = stored if stored and stored.job == made.job else None
+        if stored and not exports.untouched("json"):
+            made = replace(made, edits=exports.hash("json"))
+        due = [format for format in self._where.formats if self._is_due(format, made, bool(stored))]
+        if due and (not stored or ("html" in due and audio is None)):
+            return None
+        changed = self._export(due, made, audio) if due else False
+        if not known or receipt.job != made.job:  # It was copied or touched, or is wanted again.
+            self._exports.write({}, self._sources, **self._asked(made))
+        summary = dict(receipt.figures.get(made.job, {}))
+        with suppress(SatError):  # A slip in editing doesn't undo the work.
+            summary |= describe(native.load(exports.paths["json"])) if stored else {}
+        return Row(self.item.name, "done" if changed else "skipped", self.names, summary)
 
     def check(self, recording: str) -> None:
-        """Refuse unless every file is new, or is ours and untouched."""
-        receipt, item = self._read(), self.item
-        for format, path in self.paths.items():
-            if not path.exists():
-                continue
-            if path.is_dir():
-                raise SatError(f"{path}: is a folder")
-            if _is_among(path, item.files):
-                raise SatError(f"{path}: is the recording itself; choose another -o")
-            if self._destination.overwrite:
-                continue
-            if _is_among(path, item.options.files.values()):
-                raise SatError(f"{path}: is an input of this run; {WAY_OUT}")
-            ours = _version_on_disk(path, receipt.written.get(format, []))
-            if not ours:
-                cause = "has been edited" if format in receipt.written else "already exists"
-                raise SatError(f"{path}: {cause}; {WAY_OUT}")
-            if ours.recording != recording and (not ours.origin or ours.origin != self._origin):
-                raise SatError(f"{path}: was made from another recording; {WAY_OUT}")
+        """Refuse before the work what `write` would refuse after it."""
+        made = self._made(recording)
+        receipt = self._exports.receipt
+        is_own = receipt.recording == recording or receipt.origin == (made.origin or "")
+        if is_own and receipt.job != made.job:  # Should this job fail, the files are outdated.
+            self._exports.write({}, self._sources, job=made.job)
+        self._irreplaceable(made)
 
     def write(
         self,
@@ -119,48 +90,100 @@ class Outputs:
         audio: Samples | None = None,
         draft: bool = False,  # A draft never counts as finished.
     ) -> None:
-        """The receipt goes first, so that a kill at any moment leaves only files that it lists."""
         transcript = replace(transcript, id=self.item.id or transcript.id)
-        contents = {format: transcript.render(format, audio) for format in self.paths}
-        self.check(recording)  # Again: somebody may have been editing while we worked.
-        receipt = self._read()
-        job = "draft" if draft else self._job(recording)
-        written = dict(receipt.written)
-        for format, content in contents.items():
-            old = _version_on_disk(self.paths[format], written.get(format, []))
-            new = Written(_hash(content), job, recording, self._origin)
-            written[format] = [old, new] if old else [new]
-        jobs = {version.job for versions in written.values() for version in versions}
-        summaries = {j: s for j, s in (receipt.summaries | {job: summary}).items() if j in jobs}
-        self._save(Receipt(VERSION, self._stamp, recording, written, summaries))
-        for format, content in contents.items():
-            write_atomic(self.paths[format], content)
+        made, style = self._made(recording), self._where.style
+        version = replace(made, job="draft") if draft else made
+        contents = {
+            format: (
+                self._exports.render(transcript, format, style, audio),
+                version.styled(format, style),
+            )
+            for format in self._where.formats
+        }
+        exports = self._exports = Exports(self._stem)  # Somebody may have edited while we worked.
+        keep = self._irreplaceable(made)
+        jobs = {each.job for versions in exports.receipt.written.values() for each in versions}
+        figures = {job: own for job, own in exports.receipt.figures.items() if job in jobs}
+        figures[made.job] = impersonal(summary)
+        exports.write(contents, self._sources, keep, figures=figures, **self._asked(made))
+        if not draft and (left := ", ".join(path.name for path in exports.outdated())):
+            with progress.recording():
+                progress.notice(f"{self._stem.parent}: from an earlier run, and left as is: {left}")
 
-    def _job(self, recording: str) -> str:
-        options, with_words = self.item.options, self._destination.with_words
-        files = _stamp(options.files.values())
-        return digest(recording, with_words, options.settings(with_words), files, self.item.id)
+    def _is_due(self, format: str, made: Written, has_json: bool) -> bool:
+        last = self._exports.last(format)
+        if not last or last.job != made.job:
+            return True
+        behind = has_json and last.edits != made.edits and self._exports.untouched(format)
+        return format != "json" and bool(
+            behind or last.style != made.styled(format, self._where.style).style
+        )
 
-    def _read(self) -> Receipt:
-        try:
-            receipt = msgspec.convert(json.loads(self._receipt_path.read_bytes()), Receipt)
-        except (FileNotFoundError, ValueError):
-            return Receipt()  # Then no file is ours, and all are safe.
-        if receipt.version > VERSION:
-            raise SatError(f"{self._receipt_path}: written by a newer sat; upgrade")
-        return receipt
+    def _export(self, formats: list[str], made: Written, audio: Samples | None) -> bool:
+        """Write these from the stored transcript, and say whether any file has changed."""
+        exports, file, style = self._exports, self._exports.paths["json"], self._where.style
+        transcript = native.load(file)
+        if transcript.source and self.item.origin:  # ELAN's file links to the recording.
+            source = replace(transcript.source, path=self.item.files[0].absolute())
+            transcript = replace(transcript, source=source)
+        contents, keep = {}, []
+        for format in formats:
+            path = exports.paths[format]
+            if path.exists():
+                self._check_place(path)
+                if not exports.is_ours(format, transcript, made.recording):
+                    if not exports.last(format):
+                        raise SatError(f"{path}: already exists; move it, or use `sat export`")
+                    keep.append(format)
+            content = exports.render(transcript, format, style, audio)
+            contents[format] = content, made.styled(format, style)
+        changed = any(content_hash(new) != exports.hash(f) for f, (new, _) in contents.items())
+        exports.write(contents, [*self._sources, file], keep)
+        return changed
 
-    def _save(self, receipt: Receipt) -> None:
-        write_atomic(self._receipt_path, json.dumps(asdict(receipt)))
+    def _irreplaceable(self, made: Written) -> list[str]:
+        """The formats whose files can't be made again. Most are in the way of a job not told to."""
+        keep = []
+        for format in self._where.formats:
+            path, ours = self._exports.paths[format], self._exports.untouched(format)
+            if not path.exists():
+                continue
+            is_input = self._check_place(path)
+            if not ours or ours.edits:
+                cause = "has been edited" if self._exports.last(format) else "already exists"
+            elif ours.recording != made.recording and ours.origin != (made.origin or ""):
+                cause = "was made from another recording"
+            elif ours.with_words and not made.with_words and format != "rttm":
+                cause = "holds words, which `sat diarize` would erase"
+            else:
+                cause = None
+            if cause and not self._where.overwrite:
+                raise SatError(f"{path}: {cause}; {WAY_OUT}")
+            if cause or is_input or (ours and ours.recording != made.recording):
+                keep.append(format)
+        return keep
 
+    def _check_place(self, path: Path) -> bool:
+        """Refuse what is no output's place. Says whether an option names the file."""
+        if path.is_dir():
+            raise SatError(f"{path}: is a folder")
+        if _is_among(path, self.item.files):
+            raise SatError(f"{path}: is the recording itself; choose another -o")
+        is_input = _is_among(path, self.item.options.files.values())
+        if is_input and not self._where.overwrite:
+            raise SatError(f"{path}: is an input of this run; {WAY_OUT}")
+        return is_input
 
-def _version_on_disk(path: Path, versions: list[Written]) -> Written | None:
-    content = _hash(path.read_bytes()) if versions and path.is_file() else None
-    return next((version for version in reversed(versions) if version.content == content), None)
+    def _made(self, recording: str) -> Written:
+        item, with_words = self.item, self._where.with_words
+        settings, files = item.options.settings(with_words), _stamp(item.options.files.values())
+        job = digest(recording, with_words, settings, files, item.id)
+        return Written(recording, job, item.origin, with_words=with_words)
 
-
-def _hash(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+    def _asked(self, made: Written) -> dict[str, Any]:
+        """What the receipt remembers of the latest job."""
+        known = {"stamp": self._stamp, "origin": made.origin, "naming": self.item.naming}
+        return known | {"recording": made.recording, "job": made.job}
 
 
 def _stamp(paths: Iterable[Path]) -> str:

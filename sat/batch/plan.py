@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from hashlib import file_digest
 from pathlib import Path, PureWindowsPath
 from typing import TypeVar
 
@@ -13,6 +14,7 @@ from sat.batch.manifest import Entry, read_manifest
 from sat.errors import SatError
 from sat.formats import FORMATS
 from sat.formats.ids import field_id
+from sat.formats.receipts import read_receipt
 from sat.options import Options
 from sat.runtime.state import digest
 
@@ -28,6 +30,7 @@ class Item:
     options: Options
     place: Path  # where its outputs go under the output folder, but for their suffixes
     id: str | None = None  # its id in RTTM, where another recording has the same stem
+    naming: int = 0  # which of its possible ids that is
     among_others: bool = False
     seconds: float = 1.0  # its length, once its header has been read
 
@@ -35,9 +38,19 @@ class Item:
     def name(self) -> str:
         return str(self.files[0])
 
+    @property
+    def origin(self) -> str | None:
+        """A hash of where it is on disk."""
+        on_disk = all(file != STDIN and os.path.isfile(file) for file in self.files)  # noqa: PTH113
+        return digest([os.path.realpath(file) for file in self.files]) if on_disk else None
+
 
 def plan(
-    paths: Sequence[Path], options: Options, manifest: Path | None = None, as_tracks: bool = False
+    paths: Sequence[Path],
+    options: Options,
+    manifest: Path | None = None,
+    as_tracks: bool = False,
+    output: Path | None = None,
 ) -> list[Item]:
     """The recordings in `paths` and in the manifest, each once. Folders are walked and mirrored."""
     if not paths and not manifest:
@@ -60,9 +73,9 @@ def plan(
     listed = list(items.values())
     if as_tracks:
         listed = [replace(listed[0], files=tuple(item.files[0] for item in listed))]
-    if options.words and len(listed) > 1:
+    if options.words and len(listed) > 1 and Path(options.words).suffix.lower() != ".ctm":
         raise SatError(f"{options.words}: holds one recording's words, not {len(listed)}")
-    return named_apart(listed)
+    return named_apart(listed, output)
 
 
 def _address(file: Path) -> str:
@@ -95,19 +108,58 @@ def _locate(written: str, folders: Sequence[Path]) -> tuple[Path, Path]:
     return folder / path, Path(path.name.strip(".") or "recording") if outside else path
 
 
-def named_apart(items: Sequence[Item]) -> list[Item]:
-    places = _distinct([_places(item) for item in items], _file_names)
-    stems = [item.place.stem for item in items]
-    choices = [
-        [stem, "_".join(place.parts), f"{stem}_{digest(str(place))[:8]}"]
-        for stem, place in zip(stems, places, strict=True)
+def named_apart(items: Sequence[Item], output: Path | None = None) -> list[Item]:
+    """A recording that has files in `output` keeps their name and its id, whoever has joined it."""
+    choices = [_places(item) for item in items]
+    settled = _settled(items, choices, output) if output else {}
+    places = _distinct(
+        [[settled[n][0]] if n in settled else own for n, own in enumerate(choices)], _file_names
+    )
+    names = [
+        [item.place.stem, "_".join(place.parts), f"{item.place.stem}_{digest(str(place))[:8]}"]
+        for item, place in zip(items, places, strict=True)
     ]
-    ids = _distinct(choices, lambda name: [field_id(name)])
+    ids = _distinct(
+        [[own[settled[n][1]]] if n in settled else list(own) for n, own in enumerate(names)],
+        lambda name: [field_id(name)],
+    )
     several = len(items) > 1
     return [
-        replace(item, place=place, id=None if name == stem else name, among_others=several)
-        for item, place, name, stem in zip(items, places, ids, stems, strict=True)
+        replace(
+            item,
+            place=place,
+            id=None if id == own[0] else id,
+            naming=own.index(id),
+            among_others=several,
+        )
+        for item, place, id, own in zip(items, places, ids, names, strict=True)
     ]
+
+
+def _settled(
+    items: Sequence[Item], choices: Sequence[list[Path]], output: Path
+) -> dict[int, tuple[Path, int]]:
+    """The place and naming that earlier jobs gave, by the item's index."""
+    rivals = Counter(places[0] for places in choices)
+    found: dict[Path, tuple[int, int]] = {}
+    for index, (item, places) in enumerate(zip(items, choices, strict=True)):
+        origin = item.origin
+        for place in (place for place in places if origin and place not in found):
+            receipt = read_receipt(output / place)
+            origins = {receipt.origin or own[-1].origin for own in receipt.written.values()}
+            contested = origins and rivals[place] > 1  # Then it is worth knowing if it was moved.
+            if origin in origins or (contested and _hash(item.files[0]) == receipt.recording):
+                found[place] = index, receipt.naming
+                break
+    return {index: (place, naming) for place, (index, naming) in found.items()}
+
+
+def _hash(file: Path) -> str | None:
+    try:
+        with file.open("rb") as stream:
+            return file_digest(stream, "sha256").hexdigest()
+    except OSError:
+        return None  # It fails in its turn.
 
 
 def _places(item: Item) -> list[Path]:

@@ -28,7 +28,7 @@ def run_all(
     """A row for each recording, as it ends. Only a fault that all would meet is raised."""
     waiting = []
     for item in progress.track(items, "Checking"):
-        found = _attempt(_check, item, destination)
+        found = attempt(_check, item, destination)
         if isinstance(found, Row):
             yield found
         else:
@@ -47,10 +47,10 @@ def run_all(
 
 def process(item: Item, destination: Destination, pipeline: Pipeline) -> Row:
     """Make one recording's files."""
-    return _attempt(_process, item, destination, pipeline)
+    return attempt(_process, item, destination, pipeline)
 
 
-def _attempt(step: Callable[..., Result], item: Item, *arguments: object) -> Result | Row:
+def attempt(step: Callable[..., Result], item: Item, *arguments: object) -> Result | Row:
     try:
         return step(item, *arguments)
     except SetupError:
@@ -68,17 +68,16 @@ def _attempt(step: Callable[..., Result], item: Item, *arguments: object) -> Res
 
 def _check(item: Item, destination: Destination) -> Item | Row:
     """Sort out what is finished or unreadable first, so that the time left counts only work."""
-    outputs = Outputs(item, destination)
-    if summary := outputs.finished():
-        return Row(item.name, "skipped", outputs.names, summary)
-    return replace(item, seconds=probe(item.files[0]) or item.seconds)
+    return Outputs(item, destination).finished() or replace(
+        item, seconds=probe(item.files[0], item.options.track) or item.seconds
+    )
 
 
 def _process(item: Item, destination: Destination, pipeline: Pipeline) -> Row:
     outputs = Outputs(item, destination)
     with open_item(item, pipeline) as job:
-        if summary := outputs.finished(job.source.sha256):
-            return Row(item.name, "skipped", outputs.names, summary)
+        if row := outputs.finished(job.source.sha256, job.samples):
+            return row
         outputs.check(job.source.sha256)
 
         def deliver(result: offline.Result) -> Row:

@@ -10,6 +10,7 @@ from sat.batch.report import Row, summarise
 from sat.formats.ids import field_id
 from sat.options import Options
 from sat.pipeline.given import cluster_xvectors
+from sat.runtime.state import digest
 from sat.speakers.diarizing import to_turns
 from sat.transcript import Run, Transcript
 
@@ -31,6 +32,6 @@ def deliver(found: Sequence[Transcript], options: Options, where: Destination) -
         found, named_apart([Item((name,), options, name) for name in names]), strict=True
     ):
         outputs, summary = Outputs(item, where), summarise(transcript, None)
-        outputs.write(transcript, str(transcript.id), summary)
+        outputs.write(transcript, digest(transcript.id), summary)
         rows.append(Row(str(transcript.id), "done", outputs.names, summary))
     return rows

@@ -38,10 +38,12 @@ def command(
     ] = 0.9,
     threads: Annotated[int | None, Option(help="CPU threads.", show_default="all")] = None,
     device: Annotated[str, Option(help="cpu, cuda or auto.")] = "cpu",
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier result.")] = False,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace an earlier result, keeping a copy.")
+    ] = False,
 ) -> None:
     """Mend speaker labels with a language model. The words and their times stay as they are."""
-    from sat.files import check_writable, write_atomic
+    from sat.files import check_writable, write_together
     from sat.refining.refiner import RefineOptions, Refiner, read_document
 
     options = RefineOptions(llm, decoder, transfer, prompt_format, sure, threads, device)
@@ -55,7 +57,8 @@ def command(
     if isinstance(refined, dict):
         refined = json.dumps(refined, ensure_ascii=False, indent=2) + "\n"
     if isinstance(refined, str):
-        write_atomic(target, refined.encode(errors="backslashreplace"))
+        content = refined.encode(errors="backslashreplace")
     else:
-        refined.write(target, "json")
+        content = refined.render("json")
+    write_together({target: content}, sources=[file], keep=[target])
     print(target)

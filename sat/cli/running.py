@@ -1,7 +1,7 @@
 """What `sat transcribe` and `sat diarize` do. Imported only once one of them runs."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -15,10 +15,11 @@ from sat.batch.outputs import Destination
 from sat.batch.plan import Item, plan
 from sat.batch.report import Row
 from sat.cli import FAILED, PARTLY_FAILED
-from sat.cli.summary import show_archive, show_recording
+from sat.cli.summary import show_archive, show_failures, show_recording
 from sat.errors import SatError
-from sat.files import check_writable, write_atomic
-from sat.formats import parse_formats
+from sat.files import check_writable
+from sat.formats import parse_formats, render
+from sat.formats.style import PLAIN, Style
 from sat.options import Options
 from sat.pipeline import offline
 from sat.pipeline.entry import Pipeline
@@ -26,12 +27,16 @@ from sat.transcript import Transcript
 from sat.words.languages import check_language
 
 STDOUT = Path("-")
-JOINABLE = ("rttm", "stm")  # Each line names its recording.
+JOINABLE = ("rttm", "stm", "ctm")  # Each line names its recording.
 WITHOUT_WORDS = ("rttm", "json", "textgrid", "html")
 
 
 def destination(
-    folder: Path, formats: Sequence[str] | None, overwrite: bool, with_words: bool
+    folder: Path,
+    formats: Sequence[str] | None,
+    overwrite: bool,
+    with_words: bool,
+    style: Style = PLAIN,
 ) -> Destination:
     usual = ("txt" if folder == STDOUT else "srt,rttm,json") if with_words else "rttm"
     chosen = parse_formats(formats or usual)
@@ -41,7 +46,7 @@ def destination(
         raise SatError(
             f"{needy[0]} needs words; use `sat transcribe`, or {', '.join(WITHOUT_WORDS)}"
         )
-    return Destination(folder, chosen, with_words, overwrite)
+    return Destination(folder, chosen, with_words, overwrite, style)
 
 
 def run(
@@ -58,31 +63,41 @@ def run(
         raise SatError("--report and --ray need a folder for -o")
     if options.xvectors and not (inputs or manifest or where.with_words):
         return _from_xvectors(options, where)
-    items = plan(inputs, options, manifest, as_tracks)
+    items = plan(
+        inputs, options, manifest, as_tracks, None if where.folder == STDOUT else where.folder
+    )
     is_archive = len(items) > 1 or bool(manifest) or (inputs[0].is_dir() and not as_tracks)
     if not is_archive:
         for file in items[0].files:
-            probe(file)  # No folder is made for a file that can't be read.
+            probe(file, items[0].options.track)  # No folder is made for a file that can't be read.
     if where.folder == STDOUT:
-        return _print(_transcripts(items, where.with_words), len(items), where)
+        return _print_all(items, where)
     check_writable(where.folder)
     if is_archive:
         report_path = report_path or where.folder / "report.jsonl"
     if report_path:
         report.check_replaceable(report_path, where.overwrite)
-    rows = _collect(items, where, ray, report_path)
+    rows = _collect(items, where, ray, report_path, [path for path in inputs if path.is_dir()])
     if is_archive:
         show_archive(rows, report_path)
     elif rows[0].error:
         raise SatError(rows[0].error)
     else:
         show_recording(rows[0], where.folder)
+    _exit(rows)
+
+
+def _exit(rows: Sequence[Row]) -> None:
     if any(row.error for row in rows):
         raise typer.Exit(FAILED if all(row.error for row in rows) else PARTLY_FAILED)
 
 
 def _collect(
-    items: Sequence[Item], where: Destination, ray: str | None, report_path: Path | None
+    items: Sequence[Item],
+    where: Destination,
+    ray: str | None,
+    report_path: Path | None,
+    walked: list[Path],
 ) -> list[Row]:
     """The rows in the order of the items. However the job ends, the report has those so far."""
     ended: dict[str, Row] = {}
@@ -91,31 +106,45 @@ def _collect(
             for row in rows:
                 ended[row.file] = row
     finally:
-        in_order = [ended[item.name] for item in items if item.name in ended]
+        in_order = [(item, ended[item.name]) for item in items if item.name in ended]
         if report_path and in_order:
-            write_atomic(report_path, report.dumps(in_order))
-    return in_order
+            report.update(report_path, in_order, where.folder, walked)
+    return [row for _, row in in_order]
 
 
-def _transcripts(items: Sequence[Item], with_words: bool) -> Iterator[Transcript]:
-    pipeline = Pipeline(items[0].options)
-    for item in items:
+def _print_all(items: Sequence[Item], where: Destination) -> None:
+    show, pipeline = _printer(len(items), where), Pipeline(items[0].options)
+
+    def transcribe(item: Item) -> offline.Result:
         with batch.open_item(item, pipeline) as job:
-            result = offline.transcribe(job) if with_words else offline.diarize(job)
-        yield replace(result.transcript, id=item.id)
-        if result.unrefined:
-            raise SatError(f"{item.name}: was printed without refinement")
+            return offline.transcribe(job) if where.with_words else offline.diarize(job)
+
+    rows = []
+    for item in items:
+        found = batch.attempt(transcribe, item)
+        if not isinstance(found, Row):
+            show(replace(found.transcript, id=item.id))
+            error = f"{item.name}: was printed without refinement" if found.unrefined else None
+            found = Row(item.name, "failed" if error else "done", error=error)
+        if found.error and len(items) == 1:
+            raise SatError(found.error)
+        rows.append(found)
+    show_failures(rows)
+    _exit(rows)
 
 
-def _print(transcripts: Iterable[Transcript], count: int, where: Destination) -> None:
+def _printer(count: int, where: Destination) -> Callable[[Transcript], None]:
     (format,) = where.formats
     if count > 1 and format not in JOINABLE:
         raise SatError(f"-o - can't print {count} recordings as {format}; name a folder")
     if format == "docx" and sys.stdout.isatty():
         raise SatError("docx is not text; send it to a file or name a folder")
-    for transcript in transcripts:
-        sys.stdout.buffer.write(transcript.render(format))
+
+    def show(transcript: Transcript) -> None:
+        sys.stdout.buffer.write(render(transcript, format, style=where.style))
         sys.stdout.buffer.flush()
+
+    return show
 
 
 def _from_xvectors(options: Options, where: Destination) -> None:
@@ -124,5 +153,8 @@ def _from_xvectors(options: Options, where: Destination) -> None:
 
     found = transcripts(options)
     if where.folder == STDOUT:
-        return _print(found, len(found), where)
-    show_archive(deliver(found, options, where), None)
+        show = _printer(len(found), where)
+        for transcript in found:
+            show(transcript)
+    else:
+        show_archive(deliver(found, options, where), None)

@@ -20,22 +20,27 @@ def show_recording(row: Row, folder: Path) -> None:
         say(f"{row.file}: is already done; --overwrite does it again")
     if not console.is_terminal:
         return
-    talk_time: dict[str, float] = row.summary["talk_time"]
+    talk_time: dict[str, float] = row.summary.get("talk_time", {})
     total = sum(talk_time.values()) or 1.0
     numbers = (Column(heading, justify="right") for heading in ("Talk time", "Share"))
     table = Table("Speaker", *numbers, box=box.SIMPLE_HEAD, pad_edge=False)
     for speaker, seconds in talk_time.items():
         table.add_row(Text(printable(speaker)), _clock(seconds), f"{seconds / total:.0%}")
-    console.print(table if talk_time else "Nobody speaks.")
+    if talk_time:
+        console.print(table)
     for name in row.outputs:
         say(str(folder / name))
 
 
-def show_archive(rows: Sequence[Row], report: Path | None) -> None:
+def show_failures(rows: Sequence[Row]) -> None:
     for row in rows:
         if row.error:
             named = row.error.startswith(row.file)
             say(f"sat: {row.error}" if named else f"sat: {row.file}: {row.error}", "red")
+
+
+def show_archive(rows: Sequence[Row], report: Path | None) -> None:
+    show_failures(rows)
     counts = Counter(row.status for row in rows)
     if console.is_terminal:
         _show_unsure(rows)

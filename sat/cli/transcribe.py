@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from sat.cli.flags import AUDIO, with_options
+from sat.cli.style import FORMATS_HELP, with_style
+from sat.formats.style import Style
 from sat.options import ABOUT_WORDS, Options
 
 ARCHIVES = "Archives"
@@ -20,17 +22,13 @@ Output = Annotated[
 ]
 Formats = Annotated[
     list[str] | None,
-    typer.Option(
-        "--format",
-        "-f",
-        metavar="LIST",
-        help="Any of json, srt, vtt, txt, html, docx, csv, textgrid, rttm, stm, seglst, tagged "
-        "and diarizationlm, with commas between.",
-    ),
+    typer.Option("--format", "-f", metavar="LIST", help=FORMATS_HELP),
 ]
 Overwrite = Annotated[
     bool,
-    typer.Option("--overwrite", metavar="", help="Redo finished work, and replace edited files."),
+    typer.Option(
+        "--overwrite", metavar="", help="Redo finished work; edited files are copied first."
+    ),
 ]
 AsTracks = Annotated[
     bool,
@@ -64,8 +62,10 @@ Ray = Annotated[
 
 
 @with_options()
+@with_style
 def transcribe(
     options: Options,
+    style: Style,
     inputs: Inputs = None,
     output: Output = Path(),
     formats: Formats = None,
@@ -78,7 +78,7 @@ def transcribe(
     """Write who said what, by default as STEM.srt, STEM.rttm and STEM.json."""
     from sat.cli.running import destination, run
 
-    where = destination(output, formats, overwrite, with_words=True)
+    where = destination(output, formats, overwrite, with_words=True, style=style)
     run(inputs or [], options, where, as_tracks, manifest, report, ray)
 
 

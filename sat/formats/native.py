@@ -1,7 +1,7 @@
 """The transcript JSON: the one format that holds everything, and that is read back."""
 
 import json
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +58,8 @@ def to_document(transcript: Transcript) -> dict[str, Any]:
 def load(path: StrPath) -> Transcript:
     """Read a transcript's JSON file."""
     path = Path(path)
-    return from_document(read_json(path, schema.FORMAT), str(path), path.parent)
+    transcript = from_document(read_json(path, schema.FORMAT), str(path), path.parent)
+    return replace(transcript, inputs=(path.absolute(),))
 
 
 def is_transcript(document: Any) -> bool:
@@ -79,6 +80,7 @@ def from_document(document: Any, where: str, folder: Path | None = None) -> Tran
         source=source,
         run=Run(**asdict(stored.run)),
         id=stored.id,
+        speaker_order=tuple(stored.speakers),
     )
 
 

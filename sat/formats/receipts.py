@@ -41,16 +41,36 @@ class Written:
     content: str = ""
     style: dict[str, Any] = field(default_factory=dict)
 
+    def styled(self, format: str, style: Style) -> Written:
+        return replace(self, style=dict(style.keywords()) if FORMATS[format].styled else {})
+
 
 @dataclass(frozen=True)
 class Receipt:
     version: int = VERSION
     stamp: str | None = None  # While the recording has this stamp, its content is `recording`.
     recording: str = ""
+    origin: str | None = None
     job: str = ""  # the last one that was asked for
-    figures: dict[str, Any] = field(default_factory=dict)  # of the last one that was done
+    naming: int = 0  # which of its possible ids the recording has
+    figures: dict[str, dict[str, Any]] = field(default_factory=dict)  # by job
     # By format, latest last. The one before is listed too, in case the write never happened.
     written: dict[str, list[Written]] = field(default_factory=dict)
+
+
+def read_receipt(stem: Path) -> Receipt:
+    path = _receipt_path(stem)
+    try:
+        receipt = msgspec.json.decode(path.read_bytes(), type=Receipt)
+    except (OSError, msgspec.DecodeError, UnicodeError):
+        return Receipt()  # Then no file is ours, and all are safe.
+    if receipt.version > VERSION:
+        raise SatError(f"{path}: written by a newer sat; upgrade")
+    return receipt
+
+
+def _receipt_path(stem: Path) -> Path:
+    return stem.parent / ".sat" / f"{stem.name}.receipt"
 
 
 class Exports:
@@ -58,12 +78,7 @@ class Exports:
 
     def __init__(self, stem: Path) -> None:
         self.paths = {name: stem.with_name(stem.name + f.suffix) for name, f in FORMATS.items()}
-        self.receipt_path = stem.parent / ".sat" / f"{stem.name}.receipt"
-        self.receipt = Receipt()  # Without one, no file is ours, and all are safe.
-        with suppress(OSError, msgspec.DecodeError, UnicodeError):
-            self.receipt = msgspec.json.decode(self.receipt_path.read_bytes(), type=Receipt)
-        if self.receipt.version > VERSION:
-            raise SatError(f"{self.receipt_path}: written by a newer sat; upgrade")
+        self.receipt_path, self.receipt = _receipt_path(stem), read_receipt(stem)
         self._hashes: dict[str, str] = {}
 
     def hash(self, format: str) -> str:
@@ -82,7 +97,12 @@ class Exports:
         versions = self.receipt.written.get(format)
         if not versions or not self.paths[format].is_file():
             return None
-        return self.untouched(format) or versions[-1]
+        return (len(versions) > 1 and self.untouched(format)) or versions[-1]
+
+    def outdated(self) -> list[Path]:
+        """The files that a job wrote, if another has been asked for under their stem since."""
+        job, lasts = self.receipt.job, ((path, self.last(f)) for f, path in self.paths.items())
+        return [path for path, last in lasts if job and last and last.job not in ("", job)]
 
     def style(self, format: str) -> Style:
         last = self.last(format)
@@ -151,7 +171,7 @@ def export(
     contents = {
         format: (
             exports.render(transcript, format, style, audio),
-            None if format == "json" else replace(made, style=style.keywords()),
+            None if format == "json" else made.styled(format, style),
         )
         for format in formats
     }
@@ -212,7 +232,7 @@ def _refreshed(
         style = exports.style(format)
         if exports.is_ours(format, before, made.recording):
             content = exports.render(transcript, format, style)
-            contents[format] = content, replace(made, style=style.keywords())
+            contents[format] = content, made.styled(format, style)
         elif not is_export(path, transcript, format, style):
             progress.notice(
                 f"{path} differs from the transcript, so it is left as it is;"
@@ -224,10 +244,8 @@ def _refreshed(
 def is_outdated(path: Path) -> bool:
     """Whether a job wrote this file, and other settings have been asked for its recording since."""
     with suppress(SatError):
-        format = format_of(path)
-        exports = Exports(path.with_name(path.name[: -len(FORMATS[format].suffix)] or "_"))
-        last, job = exports.last(format), exports.receipt.job
-        return bool(last and last.job and job and last.job != job)
+        stem = path.name[: -len(FORMATS[format_of(path)].suffix)]
+        return bool(stem) and path in Exports(path.with_name(stem)).outdated()
     return False
 
 
@@ -238,7 +256,7 @@ def sounds(transcript: Transcript, formats: Collection[str]) -> list[Path]:
     from sat.formats.html.sound import find_audio
 
     found = find_audio(transcript, [])
-    return [found] if found else []
+    return [found] if isinstance(found, Path) else list(found or ())
 
 
 def content_hash(content: bytes) -> str:

@@ -134,3 +134,21 @@ def test_a_manifest_that_is_unclear_is_refused(here, text, message):
     Path("m.csv").write_text(text)
     with pytest.raises(SatError, match=rf"^m\.csv: .*{message}"):
         places([], manifest=Path("m.csv"))
+
+
+def test_a_report_keeps_earlier_jobs_and_tells_of_no_absolute_path(
+    command, clip, here, monkeypatch
+):
+    clip("first/a.wav", 0, 2), clip("second/b.wav", 0, 2), touch("second/bad.wav", "work/x")
+    monkeypatch.chdir("work")
+    for folder in ("first", "second"):
+        command("diarize", here / folder, "-o", here / "work/out")
+    found = {file: row["error"] for file, row in report().items()}
+    assert found == {"a.wav": None, "b.wav": None, "bad.wav": "bad.wav: is empty"}
+    assert str(here) not in Path("out/report.jsonl").read_text()
+
+
+def test_a_bad_file_stops_nothing_that_is_printed(command, clip):
+    result = command("diarize", *touch("bad.wav"), clip("b.wav", 0, 2), "-o", "-")
+    assert (result.exit_code, result.stderr) == (3, "sat: bad.wav: is empty\n")
+    assert result.stdout.startswith("SPEAKER b ")

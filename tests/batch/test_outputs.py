@@ -2,11 +2,15 @@
 
 import errno
 import os
+from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from sat import SatError
+from sat import Options, SatError
+from sat.models.checkpoints import ALIASES, SIZES
+from sat.runtime.state import Store
 
 
 def speakers(path):
@@ -85,3 +89,34 @@ def test_a_disk_that_fills_between_two_files_is_resumed(command, clip, monkeypat
         command(*line, "--speakers", 1)
     assert command(*line, "--speakers", 1).stderr == ""
     assert speakers("a.rttm") == {"1"} and '"2"' not in Path("a.TextGrid").read_text()
+
+
+def test_a_models_name_is_never_taken_for_a_path(command, clip):
+    command("diarize", clip("a.wav", 0, 2), "-o", "builtin")
+    assert "already done" in command("diarize", "a.wav", "-o", "builtin").stderr
+    for name in ("auto", "parakeet", *SIZES, *ALIASES):
+        Path(name).mkdir()
+        assert not Options(model=name).files
+        assert Options(model=f"./{name}").files == {"model": Path(name)}
+
+
+def test_damaged_working_state_is_never_believed(here, monkeypatch):
+    monkeypatch.setenv("SAT_STATE", "state")
+    results = {f"key {n}": np.arange(300.0) + n for n in range(4)}
+    with closing(Store("recording")) as store:
+        for key, result in results.items():
+            store.put(key, result)
+    (file,) = Path("state").iterdir()
+    sound, random, lost = file.read_bytes(), np.random.default_rng(0), 0
+    for at in [
+        *range(0, 120, 8),
+        *random.integers(len(sound) - 60, size=60),
+        *range(3980, 4090, 20),
+    ]:
+        file.write_bytes(sound[:at] + random.bytes(8) + sound[at + 8 :])
+        with closing(Store("recording")) as store:
+            store.keys()
+            found = {key: store.get(key) for key in results}
+        assert all(got is None or np.array_equal(got, results[key]) for key, got in found.items())
+        lost += any(got is None for got in found.values())
+    assert lost > 20

@@ -149,7 +149,9 @@ def test_cached_models_need_no_network_and_a_users_modules_do_no_harm(spawn, cli
     )
     assert ended.returncode == 0, ended.stderr
     assert b"accident" in ended.stdout
-    assert not tracer or "AF_INET" not in Path("calls").read_text()
+    if not tracer:
+        pytest.skip("needs strace")
+    assert "AF_INET" not in Path("calls").read_text()
 
 
 def _works(line):

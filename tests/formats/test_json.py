@@ -63,6 +63,14 @@ def test_a_file_saved_on_windows_is_the_same(tmp_path):
     assert native.load(path) == native.load(VERSION_1)
 
 
+def test_the_speakers_order_is_stored_and_a_private_file_gives_private_ones(tmp_path):
+    turns = Turn(0, 1, "guest"), Turn(1, 2, "host")
+    path = Transcript(turns=turns, speaker_order=("host", "guest")).write(tmp_path / "a.json")
+    path.chmod(0o600)
+    assert native.load(path).speakers == ("host", "guest")
+    assert native.load(path).write(tmp_path / "a.rttm").stat().st_mode & 0o777 == 0o600
+
+
 def test_a_file_that_would_not_open_is_not_written(tmp_path):
     with pytest.raises(SatError, match="ends before it starts"):
         Transcript((Word(" a", 2, 1, "1"),)).write(tmp_path / "a.json")
