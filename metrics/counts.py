@@ -66,6 +66,12 @@ class TurnErrors(Counts):
 
 
 @dataclass(frozen=True)
+class JaccardErrors(Counts):
+    errors: float = 0.0  # the sum of the speakers' own rates
+    total: int = 0  # reference speakers
+
+
+@dataclass(frozen=True)
 class SpeakerCounts(Counts):
     """Its rate is the mean absolute error of the number of speakers."""
 

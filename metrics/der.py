@@ -1,4 +1,4 @@
-"""Diarization error rate, as NIST's md-eval computes it."""
+"""Diarization error rate, as NIST's md-eval computes it, and the Jaccard error rate."""
 
 from collections.abc import Hashable, Sequence
 
@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 
 from metrics.alignment import number
-from metrics.counts import TurnErrors
+from metrics.counts import JaccardErrors, TurnErrors
 
 Turns = Sequence[tuple[float, float, Hashable]]  # start, end, speaker
 Regions = Sequence[tuple[float, float]]
@@ -42,6 +42,21 @@ def der(
     both = np.minimum(speaking, found)
     parts = speaking, speaking - both, found - both, both - right
     return TurnErrors(*(float((seconds * part).sum()) for part in parts))
+
+
+def jer(ref: Turns, hyp: Turns, uem: Regions | None = None) -> JaccardErrors:
+    """Each reference speaker's 1 - intersection / union with their partner (Ryant et al., 2019).
+
+    As in dscore, there is no collar, overlap counts, and without `uem` all the time is scored.
+    """
+    everything = [(0.0, max((turn[1] for turn in (*ref, *hyp)), default=0.0))]
+    _, seconds, ref_on, hyp_on = _slices(ref, hyp, everything if uem is None else uem, _spans([]))
+    ref_time, hyp_time = ref_on @ seconds, hyp_on @ seconds
+    heard = ref_time > 0
+    together = (ref_on.multiply(seconds) @ hyp_on.T).toarray()[heard]
+    index = together / (ref_time[heard, None] + hyp_time - together)  # [ref speakers, hyp speakers]
+    best = float(index[linear_sum_assignment(index, maximize=True)].sum())
+    return JaccardErrors(max(0.0, len(index) - best), len(index))
 
 
 def speaker_map(ref: Turns, hyp: Turns, uem: Regions | None = None) -> dict[Hashable, Hashable]:

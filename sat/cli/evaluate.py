@@ -1,9 +1,12 @@
 """`sat evaluate`."""
 
+import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from sat.errors import SatError
 
 
 def command(
@@ -12,7 +15,7 @@ def command(
         typer.Argument(help="DiarizationLM's JSON, which holds reference and hypothesis."),
     ] = None,
     ref: Annotated[
-        Path | None, typer.Option(help="Reference: RTTM, STM, SegLST, sat's JSON, or a folder.")
+        Path | None, typer.Option(help="Reference: RTTM, STM, CTM, SRT, VTT, JSON, or a folder.")
     ] = None,
     hyp: Annotated[Path | None, typer.Option(help="Hypothesis, in the same formats.")] = None,
     uem: Annotated[
@@ -40,13 +43,20 @@ def command(
     skip_fillers: Annotated[
         bool, typer.Option("--skip-fillers", help="Leave 'uh' and 'um' out of both sides.")
     ] = False,
+    word_collar: Annotated[
+        float, typer.Option(help="How many seconds off a word may be in tcpWER.")
+    ] = 5.0,
+    align: Annotated[
+        bool, typer.Option("--align", help="Show the aligned words and the commonest errors.")
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not tables.")] = False,
     plot: Annotated[
         Path | None, typer.Option(help="Draw the timelines to this .png, .svg or .pdf file.")
     ] = None,
 ) -> None:
-    """Score transcripts and turns: WER, WDER, cpWER, DER and speaker count."""
+    """Score transcripts and turns: WER, WDER, cpWER, tcpWER, DER, JER and speaker count."""
     from rich.console import Console
+    from rich.text import Text
 
     from sat.scoring.evaluation import evaluate
 
@@ -64,10 +74,25 @@ def command(
         collar=collar,
         skip_overlap=skip_overlap,
         skip_fillers=skip_fillers,
+        word_collar=word_collar,
     )
+    # These need `metrics`, which `evaluate` has by now made sure of.
+    from sat.scoring import tables
+    from sat.scoring.mistakes import commonest
+
     if plot:
         report.plot(plot)
+    if align and "wer" not in report.metrics:
+        raise SatError("--align needs words on both sides")
+    words = {name: report.alignment(name) for name in report.recordings} if align else {}
+    mistakes = commonest((word for own in words.values() for word in own), 10)
     if as_json:
-        print(report.to_json())
-    else:
-        Console().print(report)
+        aligned = {name: [word._asdict() for word in own] for name, own in words.items()}
+        more = {"alignment": aligned, "mistakes": [each._asdict() for each in mistakes]}
+        print(json.dumps(report.to_dict() | (more if align else {}), indent=2, allow_nan=False))
+        return
+    console = Console(markup=False, emoji=False, highlight=False)
+    for name, own in words.items():
+        console.rule(Text(name), align="left")
+        console.print(*tables.alignment(own, console.width), sep="\n", soft_wrap=True)
+    console.print(*([tables.mistakes(mistakes)] if align else []), report)

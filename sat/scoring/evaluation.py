@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sat import progress
 from sat.errors import SatError
@@ -16,14 +16,16 @@ from sat.files import StrPath
 from sat.formats.ids import field_id
 from sat.formats.text import read_json
 from sat.formats.uem import read_uem
-from sat.scoring.annotations import REFERENCE, Annotation, Side, from_utterances, hypothesis, load
-from sat.scoring.pairing import Regions, pair_up
-from sat.transcript import Transcript
+from sat.scoring.annotations import Annotation, Regions
+from sat.scoring.loading import REFERENCE, Side, from_utterances, hypothesis, load
+from sat.scoring.pairing import pair_up
+from sat.transcript import Transcript, Turns, as_turns
 
 if TYPE_CHECKING:
     from sat.scoring.report import Report
 
-Sources = StrPath | Transcript | Iterable[StrPath | Transcript]
+Sources = StrPath | Transcript | Iterable[StrPath | Transcript] | Turns
+_ONE_SIDED = (".rttm", ".stm", ".ctm", ".srt", ".vtt")
 _Listed = list[Path | Transcript]
 
 
@@ -39,13 +41,15 @@ def evaluate(
     collar: float | None = None,
     skip_overlap: bool = False,
     skip_fillers: bool = False,
+    word_collar: float = 5.0,
 ) -> Report:
     """Score `hyp` against `ref` with every metric that they allow.
 
-    Each is a file, a folder, a Transcript or several of them. Without `hyp`, `ref` is a file of
-    DiarizationLM's JSON that holds both, with the labels to score in `hyp_field`. `baseline` or
-    `baseline_field` gives a second system to compare with. `collar` (seconds on each side) and
-    `skip_overlap` add a DER named "custom". `skip_fillers` leaves "uh" and "um" out of both sides.
+    Each is a file, a folder, a Transcript, several of them, or a list of turns. Without `hyp`,
+    `ref` is a file of DiarizationLM's JSON that holds both, with the labels to score in
+    `hyp_field`. `baseline` or `baseline_field` gives a second system to compare with. `collar`
+    (seconds on each side) and `skip_overlap` add a DER named "custom". `skip_fillers` leaves "uh"
+    and "um" out of both sides. `word_collar` is tcpWER's, in seconds.
     """
     require_metrics()
     from metrics.normalise import NORMALISERS
@@ -54,12 +58,13 @@ def evaluate(
 
     if normaliser not in NORMALISERS:
         raise SatError(f"unknown normaliser {normaliser!r}; choose from {', '.join(NORMALISERS)}")
-    if collar is not None and not 0 <= collar < math.inf:
-        raise SatError(f"the collar must be seconds from 0 up, not {collar}")
+    for name, seconds in ("collar", collar or 0), ("word collar", word_collar):
+        if not 0 <= seconds < math.inf:
+            raise SatError(f"the {name} must be seconds from 0 up, not {seconds}")
     custom = collar is not None or skip_overlap
     rules = CONVENTIONS | ({"custom": Convention(collar or 0.0, skip_overlap)} if custom else {})
     regions = None if uem is None else _regions(Path(uem))
-    sides = _listed(ref), _listed(hyp), _listed(baseline)
+    sides = _listed(ref, "ref"), _listed(hyp, "hyp"), _listed(baseline, "baseline")
     paths = [source for side in sides for source in side if isinstance(source, Path)]
 
     def read(sources: _Listed | None, side: Side) -> dict[str, Annotation]:
@@ -75,8 +80,8 @@ def evaluate(
             hyps = _as_only_reference(refs, hyps)
         pairing = pair_up(refs, hyps, regions, role, skip_fillers)
         pairs = progress.track(list(pairing.pairs.items()), "Scoring")
-        scores = {name: score(pair, normaliser, rules) for name, pair in pairs}
-        return Report(scores, pairing, normaliser, rules)
+        scores = {name: score(pair, normaliser, rules, word_collar) for name, pair in pairs}
+        return Report(scores, pairing, normaliser, rules, word_collar=word_collar)
 
     ours = None if hyp is None else sides[1]
     result = report(ours, hyp_field, "hypothesis")
@@ -86,15 +91,21 @@ def evaluate(
     return replace(result, baseline=report(theirs, baseline_field or hyp_field, "baseline"))
 
 
-def _listed(sources: Sources | None) -> _Listed:
-    items = [sources] if isinstance(sources, str | os.PathLike | Transcript) else sources or ()
+def _listed(sources: Sources | None, argument: str) -> _Listed:
+    kinds = str, os.PathLike, Transcript
+    given = [sources] if isinstance(sources, kinds) else () if sources is None else sources
+    if not isinstance(given, Iterable) or isinstance(given, Mapping | bytes):
+        raise TypeError(f"{argument} must be files, Transcripts or turns, not {sources!r:.40}")
+    items: list[Any] = list(given)
+    if not all(isinstance(item, kinds) for item in items):
+        return [Transcript(turns=as_turns(items, argument))]
     return [item if isinstance(item, Transcript) else Path(item) for item in items]
 
 
 def _combined(sources: _Listed, side: Side) -> dict[str, Annotation]:
     """One side of a file that holds both."""
     match sources:
-        case [Path() as path] if not path.is_dir() and path.suffix not in (".rttm", ".stm"):
+        case [Path() as path] if not path.is_dir() and path.suffix not in _ONE_SIDED:
             found = from_utterances(read_json(path), path, side)
             return {field_id(name): annotation for name, annotation in found.items()}
     raise SatError("give both a reference and a hypothesis, or one file of DiarizationLM's JSON")

@@ -1,14 +1,12 @@
 """Each reference recording with its hypothesis. None is dropped without a word."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 from sat import progress
 from sat.errors import SatError
-from sat.fillers import is_filler
-from sat.scoring.annotations import Annotation, Text, Turns
-
-Regions = list[tuple[float, float]]
+from sat.scoring.annotations import Annotation, Regions, Text, Turns
+from sat.scoring.omissions import without_fillers, without_stretches
 
 
 @dataclass(frozen=True)
@@ -18,7 +16,10 @@ class Pair:
     turns: tuple[Turns, Turns] | None
     text: tuple[Text, Text] | None
     uem: Regions | None
-    origins: tuple[str, str]
+    origins: tuple[Sequence[str], Sequence[str]]
+    spans: tuple[Regions, Regions] | None = None  # of the text
+    ignored: Regions | None = None
+    attributed: bool = True  # Both sides' text has speakers.
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,23 @@ def pair_up(
     skip_fillers: bool = False,
 ) -> Pairing:
     timed, worded = _comparable(refs.values(), hyps.values(), role)
-    pairs, missing, unscorable = {}, [], []
+    pairs, missing, unscorable, untimed = {}, [], [], []
+    # A missing hypothesis counts in the metrics that the others allow, and in no more.
+    worded_hyps = [each for each in hyps.values() if each.text and any(each.text[0])]
+    absent = Annotation(
+        spans=[] if all(each.spans for each in worded_hyps) else None,
+        attributed=not worded_hyps or any(each.attributed for each in worded_hyps),
+    )
     for name, ref in refs.items():
-        hyp = hyps.get(name, Annotation())
+        hyp = hyps.get(name, absent)
+        if hyp.text is None:
+            hyp = replace(hyp, spans=absent.spans, attributed=absent.attributed)
+        if skip_fillers:
+            language = ref.language or hyp.language or "en"
+            ref, hyp = without_fillers(ref, language), without_fillers(hyp, language)
+        if ignored := ref.ignored:
+            untimed += [name] if hyp.text and hyp.spans is None else []
+            ref, hyp = without_stretches(ref, ignored), without_stretches(hyp, ignored)
         turns = (ref.turns, hyp.turns or []) if timed and ref.turns is not None else None
         text = (ref.text, hyp.text or ([], [])) if worded and ref.text is not None else None
         if not turns and not text:
@@ -46,24 +61,27 @@ def pair_up(
             continue
         if (turns and hyp.turns is None) or (text and hyp.text is None):
             missing.append(name)
-        origins, language = (ref.origin, hyp.origin), ref.language or hyp.language
-        if text and skip_fillers:
-            text = _fluent(text[0], language or "en"), _fluent(text[1], language or "en")
-        pairs[name] = Pair(turns, text, (uem or {}).get(name), origins)
+        pairs[name] = Pair(
+            turns,
+            text,
+            (uem or {}).get(name),
+            (ref.origins, hyp.origins),
+            None if ref.spans is None or hyp.spans is None else (ref.spans, hyp.spans),
+            ignored,
+            ref.attributed and hyp.attributed,
+        )
 
     unreferenced = [*(name for name in hyps if name not in refs), *unscorable]
     _name(f"No {role}, so counted as missed", missing)
     _name(f"No reference to compare the {role} with, so not scored", unreferenced)
+    _name(f"The {role} has no times, so its words in ignored stretches count", untimed)
+    unattributed = [name for name, pair in pairs.items() if pair.text and not pair.attributed]
+    _name("Words without speakers, so they give WER alone", unattributed)
     if uem is not None:
         outside = [name for name, pair in pairs.items() if pair.turns and pair.uem is None]
         _name("Not in the UEM, so scored over the reference's extent", outside)
         _name("In the UEM without a reference, so not scored", [n for n in uem if n not in refs])
     return Pairing(pairs, tuple(missing), tuple(unreferenced))
-
-
-def _fluent(text: Text, language: str) -> Text:
-    said = ((word for word in each.split() if not is_filler(word, language)) for each in text[0])
-    return [" ".join(words) for words in said], text[1]
 
 
 def _comparable(
@@ -73,7 +91,7 @@ def _comparable(
     (ref_timed, ref_worded), (hyp_timed, hyp_worded) = _holds(refs), _holds(hyps)
     timed, worded = ref_timed and hyp_timed, ref_worded and hyp_worded
     if not timed and not worded:
-        has = ("turns without words", "words without real times")
+        has = ("turns without words", "words without real times or speakers")
         raise SatError(
             f"{next(iter(refs)).origin}: nothing to compare: "
             f"the reference has {has[ref_worded]} and the {role} has {has[hyp_worded]}"

@@ -3,7 +3,7 @@
 import json
 import math
 import operator
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import reduce
 from pathlib import Path
@@ -12,7 +12,10 @@ from typing import Any, NamedTuple
 
 from metrics import bootstrap
 from metrics.counts import Counts
+from metrics.timed import COLLAR
+from sat.errors import SatError
 from sat.files import StrPath
+from sat.scoring.mistakes import AlignedWord, Mistake, aligned, commonest
 from sat.scoring.pairing import Pairing
 from sat.scoring.scores import SPEAKERS, WORD_METRICS, Convention, Scores
 
@@ -37,6 +40,7 @@ class Report:
     normaliser: str
     conventions: Mapping[str, Convention]
     baseline: "Report | None" = None
+    word_collar: float = COLLAR
 
     @property
     def wer(self) -> float | None:
@@ -59,6 +63,14 @@ class Report:
         return self.rate("oracle_cpwer")
 
     @property
+    def tcpwer(self) -> float | None:
+        return self.rate("tcpwer")
+
+    @property
+    def jer(self) -> float | None:
+        return self.rate("jer")
+
+    @property
     def speaker_count_mae(self) -> float | None:
         return self.rate(SPEAKERS)
 
@@ -69,7 +81,8 @@ class Report:
     @property
     def metrics(self) -> list[str]:
         """The names of the metrics that the inputs allow."""
-        return [name for name in (*WORD_METRICS, *self.conventions, SPEAKERS) if self._each(name)]
+        names = *WORD_METRICS, *self.conventions, "jer", SPEAKERS
+        return [name for name in names if self._each(name)]
 
     def counts(self, metric: str) -> Counts:
         return reduce(operator.add, self._each(metric).values())
@@ -99,6 +112,16 @@ class Report:
                 found[metric] = bootstrap.compare([a for a, _ in both], [b for _, b in both])
         return {name: each for name, each in found.items() if math.isfinite(each.difference)}
 
+    def alignment(self, recording: str) -> list[AlignedWord]:
+        """One recording's words as they were scored, each beside its partner."""
+        if recording not in self.pairing.pairs:
+            raise SatError(f"recording: nothing was scored under the id {recording!r}")
+        return aligned(self.pairing.pairs[recording], self.normaliser)
+
+    def mistakes(self, most: int | None = 10) -> list[Mistake]:
+        """The commonest substitutions, deletions, insertions and words with the wrong speaker."""
+        return commonest((word for name in self.recordings for word in self.alignment(name)), most)
+
     def to_dict(self) -> dict[str, Any]:
         """What `sat evaluate --json` prints."""
         spreads = {name: self.spread(name) for name in self.metrics}
@@ -116,6 +139,7 @@ class Report:
             "comparison": self.baseline and self._nested(comparison),
             "normaliser": self.normaliser,
             "conventions": {name: rule._asdict() for name, rule in self.conventions.items()},
+            "word_collar": self.word_collar,
             "version": VERSION,
         }
 
@@ -143,7 +167,8 @@ class Report:
 
     def _nested(self, values: Mapping[str, Any]) -> dict[str, Any]:
         der = {name: values[name] for name in self.conventions if name in values}
-        return {name: values.get(name) for name in (*WORD_METRICS, SPEAKERS)} | {"der": der or None}
+        plain = {name: values.get(name) for name in (*WORD_METRICS, "jer", SPEAKERS)}
+        return plain | {"der": der or None}
 
 
 def _number(rate: float) -> float | None:
@@ -155,5 +180,5 @@ def _plain(counts: Counts) -> dict[str, float]:
     return {name: round(value, 6) for name, value in values.items()}
 
 
-def _origins(origins: tuple[str, str]) -> dict[str, str | None]:
-    return {"reference": origins[0], "hypothesis": origins[1] or None}
+def _origins(origins: tuple[Sequence[str], Sequence[str]]) -> dict[str, str | None]:
+    return {"reference": ", ".join(origins[0]), "hypothesis": ", ".join(origins[1]) or None}

@@ -1,11 +1,14 @@
 """A report as tables for people."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich import box
+from rich.cells import cell_len
 from rich.table import Table
 from rich.text import Text
 
+from sat.formats.passages import one_line
+from sat.scoring.mistakes import AlignedWord, Mistake
 from sat.scoring.report import Report
 from sat.scoring.scores import SPEAKERS, Scores
 
@@ -17,6 +20,8 @@ _NAMES = {
     "short_turn_wder": "short-turn WDER",
     "cpwer": "cpWER",
     "oracle_cpwer": "oracle cpWER",
+    "tcpwer": "tcpWER",
+    "jer": "JER",
     SPEAKERS: "speaker count MAE",
 }
 
@@ -29,6 +34,47 @@ def tables(report: Report) -> Iterator[Table]:
         yield _worst(report)
     if report.baseline:
         yield _comparison(report, report.baseline)
+
+
+def alignment(words: Sequence[AlignedWord], width: int) -> Iterator[Text]:
+    """Each reference turn in rows of three lines: reference, hypothesis, and what is wrong."""
+    speaker, row, used = None, list[AlignedWord](), 0
+    for word in words:
+        cells = max(cell_len(word.reference or "*"), cell_len(word.hypothesis or "*"), 2) + 1
+        changes = word.reference_speaker not in (None, speaker)
+        if row and (used + cells > width - len("ref ") or (changes and speaker)):
+            yield from _aligned_row(row)
+            row, used = [], 0
+        if changes:
+            speaker = word.reference_speaker
+            yield Text(one_line(f"{speaker}:"), style="bold")
+        row.append(word)
+        used += cells
+    yield from _aligned_row(row) if row else ()
+
+
+def _aligned_row(words: Sequence[AlignedWord]) -> Iterator[Text]:
+    lines = Text.assemble(("ref ", "dim")), Text.assemble(("hyp ", "dim")), Text("    ")
+    for ref, hyp, _, _, wrong_speaker in words:
+        mark = (
+            "" if ref == hyp else "S" if ref and hyp else "D" if ref else "I"
+        ) + "@" * wrong_speaker
+        texts = one_line(ref or "*"), one_line(hyp or "*"), mark
+        cells = max(map(cell_len, texts)) + 1
+        for line, text in zip(lines, texts, strict=True):
+            line.append(text + " " * (cells - cell_len(text)), "red" if mark else None)
+    for line in lines:
+        line.rstrip()
+        yield line
+
+
+def mistakes(found: Sequence[Mistake]) -> Table:
+    table = _table("The commonest errors", "", "reference", "hypothesis", "times")
+    table.caption = "S substituted, D deleted, I inserted, @ wrong speaker"
+    for kind, ref, hyp, times in found:
+        words = (Text(one_line(word or "")) for word in (ref, hyp))
+        table.add_row("wrong speaker" if kind == "speaker" else kind, *words, f"{times:,}")
+    return table
 
 
 def _summary(report: Report) -> Table:
@@ -70,7 +116,8 @@ def _worst(report: Report) -> Table:
     table = _table(title, "", *map(_name, shown), "speakers")
     for name in report.worst(shown[-1])[:WORST_SHOWN]:
         scores = report.recordings[name]
-        found = "{hypothesis} of {reference}".format_map(vars(scores[SPEAKERS]))
+        count = scores.get(SPEAKERS)
+        found = "{hypothesis} of {reference}".format_map(vars(count)) if count else "-"
         table.add_row(Text(name), *(_own_figure(scores, metric) for metric in shown), found)
     return table
 

@@ -38,7 +38,8 @@ def draw(report: Report, path: Path) -> None:
     with rc_context({"text.parse_math": False, "font.size": 8}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
         figure = _figure(pairs, report.normaliser)
-        with replacing(path) as stream:
+        sources = [origin for pair in pairs.values() for side in pair.origins for origin in side]
+        with replacing(path, sources=sources) as stream:
             figure.savefig(stream, format=format, dpi=120)
 
 

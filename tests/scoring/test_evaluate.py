@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 import sat
 from sat import SatError, Transcript, Turn, Word
 from sat.cli import app
+from sat.formats.receipts import Exports, Written
 
 STM = "{0} 1 Host 0 4 Is it on?\n{0} 1 Guest 4 10 It is.\n"
 TURNS = Turn(0, 5, "1"), Turn(5, 10, "2")  # One second of ten is confused.
@@ -82,9 +83,60 @@ def test_tables_show_the_figures_and_names_as_they_are():
     assert ["DER", "full", "40.00", "0.00", "40.00"] in [row[:5] for row in rows]
 
 
-@pytest.mark.parametrize("suffix", ["json", "stm", "seglst.json", "diarizationlm.json"])
+@pytest.mark.parametrize(
+    "suffix", ["json", "stm", "seglst.json", "diarizationlm.json", "whisperx.json", "srt", "vtt"]
+)
 def test_each_export_gives_the_same_word_scores(suffix):
     assert sat.evaluate("ref/a.stm", transcript("a").write(f"a.{suffix}")).wder == 0.2
+
+
+def test_openais_diarized_json_goes_by_its_files_name():
+    said = [("A", 0, 6, "Is it on? It"), ("B", 6, 10, "is.")]
+    segments = [dict(zip(("speaker", "start", "end", "text"), s, strict=True)) for s in said]
+    Path("hyp/a.json").write_text(json.dumps({"text": "", "segments": segments}))
+    scores = sat.evaluate("ref", "hyp").recordings["a"]
+    assert (scores["wder"].rate, scores["full"].rate) == (0.2, 0.2)
+
+
+def test_words_without_speakers_give_wer_alone(caplog):
+    transcript("a").write("other/a.ctm")
+    report = sat.evaluate("ref", "other")
+    assert (report.metrics, report.wer) == (["wer"], 0.5)
+    assert "WER alone" in caplog.text and "WDER" not in run("--ref", "ref", "--hyp", "other")
+    transcript("a").write("other/a.rttm")
+    report = sat.evaluate("ref/a.stm", "other")
+    assert (report.wer, report.wder, report.der["full"]) == (0, None, 0.1)
+
+
+def test_aligned_words_and_the_commonest_errors_are_shown():
+    shown = run("decoded.json", "--align").splitlines()
+    assert shown[1:9] == ["A:", "ref a b", "hyp a b", "", "B:", "ref c  d", "hyp x  d", "    S@"]
+    assert ["substitution", "c", "x", "3"] in [line.split() for line in shown]
+    assert sat.evaluate("decoded.json").mistakes() == [
+        ("substitution", "c", "x", 3),
+        ("speaker", "c", None, 3),
+    ]
+    found = json.loads(run("--ref", "ref", "--hyp", "hyp", "--align", "--json"))
+    assert [word["wrong_speaker"] for word in found["alignment"]["a"]] == [0, 0, 0, 1, 0]
+
+
+def test_an_output_left_from_other_settings_is_named(caplog):
+    exports = Exports(Path("hyp/a"))
+    exports.write(
+        {"json": (transcript("a").render("json"), Written("x", job="old"))}, [], job="new"
+    )
+    sat.evaluate("ref", "hyp")
+    assert caplog.messages == [
+        f"Left from a run with other settings, but scored: {Path('hyp/a.json')}"
+    ]
+
+
+@pytest.mark.parametrize("name", ["big.json", "big.stm", "big.srt", "big.vtt", "big.ctm"])
+def test_a_huge_file_of_another_kind_is_refused_unread(name):
+    with Path(name).open("wb") as stream:
+        stream.truncate(1 << 33)
+    with pytest.raises(SatError, match=f"{name}: is not text"):
+        sat.evaluate("ref", name)
 
 
 def test_a_folder_of_several_formats_counts_each_recording_once():
@@ -170,7 +222,7 @@ def test_wrong_input_is_explained(sides, options, message):
         sat.evaluate(*sides, **options)
 
 
-def test_a_users_own_metrics_module_is_named_and_never_run():
+def test_a_users_own_metrics_module_is_never_run():
     Path("metrics.py").write_text("raise SystemExit('it ran')")
     result = subprocess.run(
         [sys.executable, "-m", "sat", "evaluate", "decoded.json"],
@@ -178,6 +230,5 @@ def test_a_users_own_metrics_module_is_named_and_never_run():
         text=True,
         env=os.environ | {"PYTHONPATH": str(Path.cwd())},
     )
-    assert result.returncode == 1
-    assert "metrics.py: this shadows" in result.stderr
-    assert len(result.stderr.splitlines()) == 1
+    assert (result.returncode, result.stderr) == (0, "")
+    assert "WDER" in result.stdout
