@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
@@ -34,15 +33,23 @@ def command(
 
 
 def _print_csv(rows: Sequence[Talk]) -> None:
-    from sat.formats.documents import FORMULA
+    from sat.formats.csv import table
     from sat.formats.passages import shown_name
 
-    table = csv.writer(sys.stdout, lineterminator="\n")
-    table.writerow(["file", "speaker", "talk_time", "share", "turns", "words", "overlap"])
-    for row in rows:
-        names = (FORMULA.sub("'", text) for text in (str(row.file), shown_name(row.speaker)))
-        talk = f"{row.talk_time:.3f}", f"{row.share:.3f}"
-        table.writerow([*names, *talk, row.turns, row.words, f"{row.overlap:.3f}"])
+    header = "file", "speaker", "talk_time", "share", "turns", "words", "overlap"
+    cells = (
+        (
+            str(r.file),
+            shown_name(r.speaker),
+            r.talk_time,
+            round(r.share, 3),
+            r.turns,
+            r.words,
+            r.overlap,
+        )
+        for r in rows
+    )
+    sys.stdout.buffer.write(table([header, *cells]).encode(errors="backslashreplace"))
 
 
 def _print_table(rows: Sequence[Talk], totals: Sequence[Talk]) -> None:

@@ -22,7 +22,7 @@ from starlette.exceptions import HTTPException
 from sat.errors import SatError
 from sat.files import check_writable
 from sat.formats.passages import one_line
-from sat.study.folders import _is_transcript as is_transcript
+from sat.study.folders import is_transcript
 
 LONGEST_STEM = 180  # bytes, which leaves room for a number and any export's suffix
 RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)  # on Windows

@@ -93,13 +93,13 @@ def _walk(folder: Path, without: Path | None, above: tuple[Path, ...] = ()) -> I
         if path.is_dir():
             yield from _walk(path, without, (*above, real))
         elif path.suffix.lower() == ".json" and path.is_file():
-            if _is_transcript(path):
+            if is_transcript(path):
                 yield path
             elif format_of(path) == "json":
                 progress.notice(f"Skipped {path}: not a sat transcript")
 
 
-def _is_transcript(path: Path) -> bool:
+def is_transcript(path: Path) -> bool:
     """One that is damaged or can't be read counts, so that opening it names the cause."""
     try:
         with path.open("rb") as stream:

@@ -1,7 +1,5 @@
 """The list that `replace` and `pseudonymise` take: what is written, and what to write instead."""
 
-import csv
-import io
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,7 +9,7 @@ from unicodedata import normalize
 from sat import progress
 from sat.errors import SatError
 from sat.files import StrPath
-from sat.formats.documents import FORMULA
+from sat.formats.csv import table
 from sat.formats.passages import one_line
 from sat.formats.table import Row, read_table
 from sat.study.phrases import Entry, tokens
@@ -55,11 +53,7 @@ def read(listed: Listed, argument: str) -> Entries:
 
 
 def dumps(entries: Iterable[Entry]) -> str:
-    """A table that `read` takes. The byte order mark tells Excel that it is UTF-8."""
-    table = io.StringIO()
-    cells = ([FORMULA.sub("'", text) for text in (each.old, each.new)] for each in entries)
-    csv.writer(table).writerows([["name", "pseudonym"], *cells])
-    return "\ufeff" + table.getvalue()
+    return table([("name", "pseudonym"), *((entry.old, entry.new) for entry in entries)])
 
 
 def _from_table(path: Path) -> Entries:

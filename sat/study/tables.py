@@ -1,15 +1,12 @@
 """The CSV of many transcripts: one table, with the file in its first column."""
 
-import csv
-import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from sat import progress
 from sat.errors import SatError
 from sat.files import Sources
-from sat.formats import native, render
-from sat.formats.documents import FORMULA
+from sat.formats import csv, native
 from sat.formats.receipts import Exports, Written
 from sat.formats.style import Style
 from sat.study.folders import Stored, find
@@ -18,22 +15,17 @@ from sat.transcript import Transcript
 STEM = "transcripts"
 _OF_FOLDER, _OF_OTHERS = "its folder", "other files"  # what a table's receipt says it is made from
 
-Rows = list[list[str]]  # the header first
+Rows = list[Sequence[object]]
 
 
 def rows_of(transcript: Transcript, stored: Stored, style: Style) -> Rows:
-    text = render(transcript, "csv", style=style).decode("utf-8-sig")
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    header, *rows = csv.reader(io.StringIO(text, newline=""))
-    name = FORMULA.sub("'", stored.place.with_suffix("").as_posix())
-    return [["file", *header], *([name, *row] for row in rows)]
+    name = stored.place.with_suffix("").as_posix()
+    return [(name, *row) for row in csv.cells(transcript, style)]
 
 
 def dumps(tables: Iterable[Rows]) -> bytes:
-    text = io.StringIO()
-    for number, rows in enumerate(tables):
-        csv.writer(text).writerows(rows[1:] if number else rows)
-    return text.getvalue().encode("utf-8-sig", "backslashreplace")
+    text = csv.table([("file", *csv.HEADER), *(row for rows in tables for row in rows)])
+    return text.encode(errors="backslashreplace")
 
 
 def write(path: Path, content: bytes, sources: Sources, style: Style, *, of_folder: bool) -> Path:

@@ -185,4 +185,4 @@ def test_stats_count_time_turns_words_and_overlap(folder):
     rows = [line.split() for line in sat("stats", "two").stdout.splitlines()]
     assert rows[-1] == ["all", "files", "Ann", "00:00:14", "70%", "4", "4", "2.0", "s"]
     printed = list(csv.reader(sat("stats", "two/a.json", "--csv").stdout.splitlines()))
-    assert printed[2][1:] == ["Speaker 2", "3.000", "0.300", "1", "1", "1.000"]
+    assert printed[2][1:] == ["Speaker 2", "3.0", "0.3", "1", "1", "1.0"]
