@@ -20,11 +20,11 @@ from sat.errors import SatError
 from sat.files import check_writable
 from sat.formats import parse_formats, render
 from sat.formats.style import PLAIN, Style
+from sat.languages import check_language
 from sat.options import Options
 from sat.pipeline import offline
 from sat.pipeline.entry import Pipeline
 from sat.transcript import Transcript
-from sat.words.languages import check_language
 
 STDOUT = Path("-")
 JOINABLE = ("rttm", "stm", "ctm")  # Each line names its recording.

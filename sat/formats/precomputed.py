@@ -12,10 +12,10 @@ from sat.formats import native
 from sat.formats.ctm import read_ctm
 from sat.formats.drafts import NO_WORD_TIMES, Draft, finished, spell
 from sat.formats.ids import pick
-from sat.formats.languages import language_code
 from sat.formats.passages import one_line
 from sat.formats.text import read_json
 from sat.formats.vendors import field, in_common_shape
+from sat.languages import language_code
 from sat.transcript import Transcript, Word
 
 LISTS = ("words", "segments", "word_segments", "chunks")

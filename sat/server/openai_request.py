@@ -12,10 +12,10 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 
 from sat.formats.passages import one_line
+from sat.languages import MULTI, check_language
 from sat.options import Options
 from sat.server.guard import limited_body
 from sat.server.openai_errors import ApiError, about
-from sat.words.languages import MULTI, check_language
 
 OPENAI_MODELS = (
     "whisper-1",

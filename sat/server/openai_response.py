@@ -15,10 +15,10 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from sat.formats.passages import is_number, utterances
 from sat.formats.readable import readable
 from sat.formats.style import Style
+from sat.languages import _ROWS
 from sat.punctuation import ends_sentence
 from sat.server.openai_request import TranscriptionRequest
 from sat.transcript import Paragraph, Transcript
-from sat.words.languages import _ROWS
 
 Json = dict[str, Any]
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from sat.errors import SatError
+from sat.languages import check_language
 from sat.models.checkpoints import SIZES, locate
 from sat.options import Options, RecordingKeywords, flag
-from sat.words.languages import check_language
 
 FIELDS = ("speakers", "language", "vocabulary")
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from kaldi_stage.types import RATE
 from sat import SatError, Turn, Word
+from sat.languages import check_language
 from sat.words.chunks import LONGEST, Chunk, Region, find_regions, pack
-from sat.words.languages import check_language
 from sat.words.whisper import guards
 from sat.words.whisper.detection import cut_at_turns
 from sat.words.whisper.engines import Aligned, load_engine

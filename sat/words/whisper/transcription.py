@@ -11,9 +11,9 @@ import numpy as np
 
 from kaldi_stage.types import Floats, Runner, Samples, run_in_turn
 from sat.errors import SatError
+from sat.languages import MULTI, check_language
 from sat.transcript import Transcript, Turn, Word
 from sat.words.chunks import Chunk, Region, find_regions, pack
-from sat.words.languages import MULTI, check_language
 from sat.words.whisper.decoding import Batch, Decoder, unpack
 from sat.words.whisper.detection import cut_at_turns, detect_language, regions_by_language
 from sat.words.whisper.engines import Engine

@@ -28,12 +28,17 @@ _ROWS = [row.strip().split(" ", 1) for row in _TABLE.split(",")]
 _CODES = {name: code for code, full in _ROWS for name in (code, full)} | {MULTI: MULTI}
 
 
+def language_code(language: str) -> str | None:
+    """The code for a code, a locale or an English name, if the language is one of these."""
+    return _CODES.get(re.split("[-_]", language.strip().lower())[0])
+
+
 def check_language(language: str | None) -> str | None:
     """Whisper's code for a code, a locale or an English name. None asks for detection."""
     name = (language or "").strip().lower()
     if name in ("", "auto"):
         return None
-    code = _CODES.get(re.split("[-_]", name)[0])
+    code = language_code(name)
     if code is None:
         near = get_close_matches(name, _CODES, n=1, cutoff=0.7)
         hint = f"did you mean {near[0]}?" if near else "give a code such as en, or multi"
