@@ -10,6 +10,7 @@ pytest_plugins = [
     "fixtures.hub",
     "fixtures.jobs",
     "fixtures.kaldi",
+    "fixtures.skips",
 ]
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -35,7 +36,7 @@ def example():
 
 @pytest.fixture(scope="session")
 def campplus():
-    """The test copy of CAM++."""
+    """The hub's CAM++, rebuilt. `auto` may give either network, so tests name this one."""
     default = Path.home() / ".cache" / "sat-dev" / "campplus.onnx"
     path = Path(os.environ.get("SAT_TEST_CAMPPLUS", default))
     if not path.is_file():
