@@ -4,6 +4,7 @@ The transcripts are made up: three people at 160 words a minute, with fillers an
 """
 
 import json
+import logging
 import random
 import resource
 import subprocess
@@ -79,6 +80,7 @@ def measure(hours: float, folder: Path) -> dict[str, float]:
 
 
 def main() -> None:
+    logging.getLogger("sat").setLevel(logging.ERROR)  # The pages have no sound, and would say so.
     for format in FORMATS:  # Load each one's code first.
         conversation(0.01).render(format)
     with TemporaryDirectory() as folder:

@@ -1,14 +1,17 @@
 """A spreadsheet with a row for each paragraph."""
 
+import re
 from collections.abc import Iterable, Sequence
 from csv import writer
 from io import StringIO
 
-from sat.formats.documents import FORMULA, rows
+from sat.formats.documents import rows
 from sat.formats.style import Style
 from sat.transcript import Transcript
 
 HEADER = ("start", "end", "speaker", "text")
+# Where a cell could open with a formula. In much of the world a semicolon also starts a cell.
+FORMULA = re.compile(r'(?:^|(?<=;))(?="?[=+\-@＝＋－＠])')
 
 
 def dumps(transcript: Transcript, style: Style) -> str:

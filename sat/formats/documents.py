@@ -1,6 +1,5 @@
 """The paragraphs that documents and tables are made of."""
 
-import re
 from dataclasses import dataclass
 
 from sat.formats.direction import is_rtl
@@ -9,9 +8,6 @@ from sat.formats.passages import ends_paragraph, one_line, runs, shown_name
 from sat.formats.readable import readable
 from sat.formats.style import Style
 from sat.transcript import Transcript
-
-# Where a cell could open with a formula. In much of the world a semicolon also starts a cell.
-FORMULA = re.compile(r'(?:^|(?<=;))(?="?[=+\-@＝＋－＠])')
 
 
 @dataclass(frozen=True, slots=True)
