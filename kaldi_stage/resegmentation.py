@@ -1,5 +1,7 @@
 """From the pieces' speakers back to frames, overlap included, and on to turns."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from kaldi_stage.links import sum_over_pieces
@@ -7,17 +9,20 @@ from kaldi_stage.pieces import Pieces
 from kaldi_stage.segmentation import FRAME_SECONDS, PAIRS, Segmentation, runs
 from kaldi_stage.types import Floats, Ints
 
-NEAR = 1.0 / FRAME_SECONDS  # frames: how far a piece speaks for its local speaker
+NEAR = 0.5 / FRAME_SECONDS  # frames: how far a piece speaks for its local speaker
 AROUND = 3.0 / FRAME_SECONDS  # and how far it makes its speaker a likelier guess
 GUESS = 0.01  # seconds of speech that such a guess is worth
+LOCAL_TRUST = 0.6  # the power of those guesses: local speakers get mixed up in overlap
 SURE_OF_SPEECH = 0.4  # the most chance of silence in a turn
 TURN_PAUSE = 0.4  # seconds; a shorter one doesn't end a turn
 FLOOR_PAUSE = 0.95  # nor does this, if nobody else speaks in it
 SHORTEST_TURN = 0.15
 
 
-def speaker_activity(segmentation: Segmentation, pieces: Pieces, chances: Floats) -> Floats:
-    """[frames, speakers], from each piece's `chances` [pieces, speakers].
+def speaker_activity(
+    segmentation: Segmentation, pieces: Pieces, chances: Floats, pairs: Mapping[int, Floats]
+) -> Floats:
+    """[frames, speakers], from the pieces' `chances` [pieces, speakers] and the overlaps' `pairs`.
 
     A piece of one voice decides its own frames. Elsewhere, each local speaker of a window is
     whoever spoke its nearby pieces, and two who overlap can't be the same person.
@@ -28,14 +33,16 @@ def speaker_activity(segmentation: Segmentation, pieces: Pieces, chances: Floats
     for index, (start, stop) in enumerate(pieces.frames):
         owner[start:stop] = index
     in_solo = np.append(pieces.solo, False)[owner]
-    hints = np.vstack((chances, np.ones(chances.shape[1]))).astype(np.float32)
+    any_pair = np.ones((chances.shape[1],) * 2, np.float32)
     for span, classes, share in segmentation.windows():
         rest = np.flatnonzero(~in_solo[span])
         frames = rest + span.start
-        local = _local_speakers(solo, solo_chances, span, classes, frames) * hints[owner[frames]]
-        local /= local.sum(axis=2, keepdims=True) + 1e-30
-        activity[frames] += _mix(local, classes[rest]) * share[rest, None]
-    activity[in_solo] = hints[owner[in_solo]] * (1 - segmentation.crowd[in_solo, :1])
+        local = _local_speakers(solo, solo_chances, span, classes, frames) ** LOCAL_TRUST
+        for piece in np.unique(owner[frames]).tolist():
+            own = owner[frames] == piece
+            mixed = _mix(local[:, own], classes[rest[own]], pairs.get(piece, any_pair))
+            activity[frames[own]] += mixed * share[rest[own], None]
+    activity[in_solo] = chances[owner[in_solo]] * (1 - segmentation.crowd[in_solo, :1])
     return activity
 
 
@@ -52,14 +59,18 @@ def _local_speakers(
     return known + (GUESS * guess / guess.sum()).astype(np.float32)
 
 
-def _mix(local: Floats, classes: Floats) -> Floats:
+def _mix(local: Floats, classes: Floats, odds: Floats) -> Floats:
     """[frames, speakers]: the speakers' chances, summed over the powerset classes."""
-    activity = np.einsum("kfs,fk->fs", local, classes[:, 1:4])
+    partner = local @ (odds * (1 - (1 - 1e-6) * np.eye(len(odds), dtype=np.float32)))
+    activity = np.einsum("kfs,fk->fs", _shares(local * odds.sum(axis=1)), classes[:, 1:4])
     for index, (a, b) in enumerate(PAIRS):
-        apart = local[a] * (1 - local[b]) + local[b] * (1 - local[a]) + 1e-6 * local[a]
-        pair = np.minimum(1, 2 * apart / (apart.sum(axis=1, keepdims=True) + 1e-30))
-        activity += pair * classes[:, 4 + index, None]
+        pair = _shares(local[a] * partner[b]) + _shares(local[b] * partner[a])
+        activity += np.minimum(1, pair) * classes[:, 4 + index, None]
     return activity
+
+
+def _shares(weights: Floats) -> Floats:
+    return weights / (weights.sum(axis=-1, keepdims=True) + 1e-30)
 
 
 def find_turns(activity: Floats, segmentation: Segmentation) -> list[tuple[float, float, int]]:

@@ -111,3 +111,11 @@ def test_a_count_is_obeyed(asked):
 def test_a_hint_that_the_found_count_meets_changes_nothing(count):
     table = round_table(3, 5)
     assert diarized(*table, count).turns == diarized(*table).turns
+
+
+def test_both_voices_of_an_overlap_are_read_from_its_xvector():
+    """Neither of the two speaks within a window of it, so the segmentation knows nothing."""
+    turns, seconds = round_table(4, 4)
+    turns += [(seconds + 12, seconds + 14, speaker) for speaker in (0, 2)]
+    found = diarized(turns, seconds + 16)
+    assert {speaker for start, _, speaker in found.turns if start > seconds} == {0, 2}
