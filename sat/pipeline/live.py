@@ -1,12 +1,12 @@
 """Who is saying what, while they say it: one thread records, and the caller's follows it."""
 
 import threading
-import time
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from contextvars import copy_context
 from dataclasses import replace
 from pathlib import Path
+from time import monotonic
 from typing import Self, Unpack
 
 from kaldi_stage.types import RATE, Floats, ModelError
@@ -127,12 +127,12 @@ class Live:
             while not last:
                 if not spool.wait(flow.heard + SHORTEST_STEP, PATIENCE):
                     continue
-                ended, length, start = spool.ended, len(spool), time.monotonic()
+                ended, length, start = spool.ended, len(spool), monotonic()
                 stop = min(length, flow.heard + LONGEST_STEP)
                 last = ended and stop == length
                 events = flow.advance(stop, last) if stop else []
                 self.language = flow.language
-                self._keep_pace(stop, time.monotonic() - start)
+                self._keep_pace(stop, monotonic() - start)
                 yield from events
         if isinstance(self._fault, OSError):
             cause = self._fault.strerror or self._fault

@@ -15,6 +15,8 @@ LEAD = 0.2  # seconds heard before speech starts
 HOLD = 1.2  # seconds after its end at which a word is final, if two hearings agree on it...
 LONGEST_HOLD = 2.0  # ...and at which it is final anyway
 SAME_TIME = 0.5  # seconds by which two hearings may place one word apart
+SEAM_WORDS = 3  # final words that are looked for in a new hearing...
+WORD_WORTH = 0.25  # ...and the seconds of misfit that each one found makes up for
 
 
 def window_start(speech: Floats, open_from: float) -> float:
@@ -33,24 +35,29 @@ def after(final: Sequence[Word], heard: Sequence[Word]) -> Sequence[Word]:
     """The words of a new hearing that follow those which are final already."""
     if not final:
         return heard
-    last = final[-1]
-    again = [index for index, word in enumerate(heard) if _same(word, last)]
-    if again:
-        return heard[min(again, key=lambda index: abs(heard[index].end - last.end)) + 1 :]
-    return [word for word in heard if _middle(word) > last.end]
+    end = final[-1].end
+
+    def misfit(cut: int) -> float:
+        """In seconds: how far a cut is from where the final words end, less what text repeats."""
+        following = _middle(heard[cut]) if cut < len(heard) else np.inf
+        middle = _middle(heard[cut - 1]) if cut else -np.inf
+        repeated = map(same_word, reversed(final[-SEAM_WORDS:]), reversed(heard[:cut]))
+        return max(middle - end, end - following, 0) - WORD_WORTH * sum(repeated)
+
+    return heard[min(range(len(heard) + 1), key=misfit) :]
 
 
 def settled(words: Sequence[Word], before: Sequence[Word], now: float) -> int:
     """How many of the open words are final. `before` is what the last hearing made of them."""
     count = sum(word.end <= now - LONGEST_HOLD for word in words)
     for word in words[count:]:
-        if word.end > now - HOLD or not any(_same(word, other) for other in before):
+        if word.end > now - HOLD or not any(same_word(word, other) for other in before):
             break
         count += 1
     return count
 
 
-def _same(one: Word, other: Word) -> bool:
+def same_word(one: Word, other: Word) -> bool:
     return _letters(one) == _letters(other) and abs(_middle(one) - _middle(other)) < SAME_TIME
 
 

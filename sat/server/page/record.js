@@ -29,14 +29,13 @@ export function bindRecord(container, { settings, refresh }) {
     const chosen = await settings();
     const microphone = await navigator.mediaDevices.getUserMedia(SOUND);
     try {
-      const { id } = await ask("POST", "/live", chosen);
       const [captions, start] = [new Captions(lines), performance.now()];
       recorder = new MediaRecorder(microphone);
       container.className = "recording";
       label.textContent = "Stop";
       button.disabled = false;
       button.focus();
-      for await (const { events, notice } of exchange(id, recorder)) {
+      for await (const { events, notice } of exchange(recorder, chosen)) {
         const recording = recorder.state === "recording";
         events.forEach((event) => captions.show(event));
         if (recording) time.textContent = clock((performance.now() - start) / 1000);
@@ -73,12 +72,13 @@ export function bindRecord(container, { settings, refresh }) {
 }
 
 /** Send what `recorder` hears, and yield each reply. Sound waits here while the server is away. */
-async function* exchange(id, recorder) {
+async function* exchange(recorder, settings) {
   const [unsent, whole] = [[], []];
   let [stopped, wake] = [false, () => {}];
   recorder.ondataavailable = ({ data }) => wake(unsent.push(data), whole.push(data));
   recorder.onstop = () => wake((stopped = true));
   recorder.start(PART_MILLISECONDS);
+  const { id } = await ask("POST", "/live", settings);
   for (let part = 0; ; part++) {
     // The recorder's own events set the pace, since a hidden tab's timers are slowed.
     if (!unsent.length) await (stopped ? pause(PART_MILLISECONDS) : new Promise((resolve) => (wake = resolve)));
