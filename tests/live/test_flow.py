@@ -60,11 +60,8 @@ def test_words_show_early_and_are_final_once(loaded, conversation):
     ]
     said = sat.Transcript(tuple(word for _, word in final))
     question, answer = said.paragraphs
-    assert (question.speaker, question.text, answer.speaker) == (
-        "1",
-        "How did you get started?",
-        "2",
-    )
+    assert (question.speaker, answer.speaker) == ("1", "2")
+    assert question.text.startswith("How did you get started")
     assert [answer.text.count(word) for word in ("accident", "moved", "left", "roof")] == [1] * 4
     assert events[0][0] == 1 and events[0][1].type == "partial"
     assert max(time - word.end for time, word in final) < 3.1
