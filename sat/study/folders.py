@@ -14,7 +14,8 @@ from sat.transcript import Transcript
 
 Paths = StrPath | Iterable[StrPath]
 Sources = StrPath | Transcript | Iterable[StrPath | Transcript]
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _PEEK = 1 << 16  # bytes, at each end of a file, in which a transcript says what it is
 

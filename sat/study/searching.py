@@ -2,18 +2,18 @@
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, pairwise
 from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
 from sat.errors import SatError
 from sat.formats import native, schema
-from sat.formats.passages import ends_sentence, is_unspaced
+from sat.punctuation import ends_sentence, is_unspaced
 from sat.study.folders import Sources, gather
 from sat.study.folding import fold, is_hyphen, is_punctuation, means
 from sat.transcript import Transcript, Word
@@ -24,12 +24,10 @@ CONTEXT = 40  # words shown on each side of a match at most, since some text mar
 
 Words = Sequence[Word | schema.Word]
 _decode = msgspec.json.Decoder(schema.Transcript).decode
-_ends_sentence = lru_cache(1 << 16)(ends_sentence)
 _VOCABULARY = 1 << 17  # words whose folded form is remembered
 
 
-@dataclass(frozen=True, slots=True)
-class Match:
+class Match(NamedTuple):
     """A sentence that holds the text. `start` and `end` are those of its first occurrence."""
 
     file: Path | None  # None for a Transcript in memory.
@@ -76,10 +74,9 @@ def matches(
 ) -> list[Match]:
     file = None if isinstance(source, Transcript) else source
     words = source.words if isinstance(source, Transcript) else _stored_words(source)
-    speakers = [word.speaker for word in words]
-    own: dict[str | None, list[int]] = {}
-    for who, run in groupby(range(len(words)), speakers.__getitem__):
-        own.setdefault(who, []).extend(run)
+    own: dict[str | None, list[int]] = defaultdict(list)
+    for index, word in enumerate(words):
+        own[word.speaker].append(index)
     found = []
     for who, indices in own.items():
         if speaker is None or means(str(speaker), who):
@@ -101,9 +98,18 @@ def _stored_words(path: Path) -> Words:
     return native.load(path).words
 
 
-@lru_cache(_VOCABULARY)
-def _searchable(text: str) -> str:
-    return "".join(" " if c.isspace() else "-" if is_punctuation(c) else c for c in fold(text))
+class _Searchable(dict[str, str]):
+    """Each word folded, with a hyphen for each mark of punctuation. A dict is the fastest cache."""
+
+    def __missing__(self, text: str) -> str:
+        if len(self) >= _VOCABULARY:
+            self.clear()
+        marked = (" " if c.isspace() else "-" if is_punctuation(c) else c for c in fold(text))
+        folded = self[text] = "".join(marked)
+        return folded
+
+
+_searchable = _Searchable().__getitem__
 
 
 def _sentences(
@@ -113,35 +119,38 @@ def _sentences(
     texts = [word.text for word in words]
     folded = list(map(_searchable, texts))
     running, ends = "".join(folded), None
-
-    def parted(index: int) -> bool:
-        """Whether a sentence ends between this word and the next."""
-        if words[index + 1].start - words[index].end >= PAUSE:
-            return True
-        # The stop of "3." is none when "5" follows it with no space.
-        return _ends_sentence(texts[index]) and not texts[index + 1][:1].isdigit()
-
     at = shown = 0
     while found := wanted.search(running, at):
         ends = ends or list(accumulate(map(len, folded)))
-        first, last = bisect_right(ends, found.start()), bisect_right(ends, found.end() - 1)
-        if any(words[i + 1].start - words[i].end >= PHRASE_PAUSE for i in range(first, last)):
+        first = bisect_right(ends, found.start(), shown)
+        last = bisect_right(ends, found.end() - 1, first)
+        if first < last and _longest_pause(words[first : last + 1]) >= PHRASE_PAUSE:
             at = found.start() + 1
             continue
-        left, least = first, max(shown, first - CONTEXT)
-        while left > least and not parted(left - 1):
-            left -= 1
-        right, most = last, min(len(words) - 1, last + CONTEXT)
-        while right < most and not parted(right):
-            right += 1
-        sentence, upto, hit = (
-            _tidy(texts[left : right + 1]),
-            _tidy(texts[left : last + 1]),
-            _tidy(texts[first : last + 1]),
-        )
-        yield first, last, sentence, (len(upto) - len(hit), len(upto))
+        left = _reach(words, range(first - 1, max(shown, first - CONTEXT) - 1, -1)) + 1
+        right = _reach(words, range(last, min(len(words) - 1, last + CONTEXT)))
+        sentence = " ".join("".join(texts[left : right + 1]).split())
+        upto = len(" ".join("".join(texts[left : last + 1]).split()))
+        length = len(" ".join("".join(texts[first : last + 1]).split()))
+        yield first, last, sentence, (upto - length, upto)
         at, shown = ends[right], right + 1
 
 
-def _tidy(texts: list[str]) -> str:
-    return " ".join("".join(texts).split())
+def _reach(words: Words, indices: range) -> int:
+    """The first of these words that ends a sentence, or else the index after them."""
+    for index in indices:
+        word, following = words[index], words[index + 1]
+        if following.start - word.end >= PAUSE:
+            return index
+        # The stop of "3." is none when "5" follows it with no space.
+        if (
+            not word.text[-1:].isalnum()
+            and ends_sentence(word.text)
+            and not following.text[:1].isdigit()
+        ):
+            return index
+    return indices.stop
+
+
+def _longest_pause(words: Words) -> float:
+    return max(after.start - before.end for before, after in pairwise(words))

@@ -34,7 +34,7 @@ def write(path: Path, content: bytes, sources: Sources, style: Style, *, of_fold
     exports.paths["csv"] = path
     earlier = exports.untouched("csv")
     keep = [] if earlier and earlier.recording in (_OF_FOLDER, _OF_OTHERS) else ["csv"]
-    made = Written(_OF_FOLDER if of_folder else _OF_OTHERS, style=style.keywords())
+    made = Written(_OF_FOLDER if of_folder else _OF_OTHERS, style=dict(style.keywords()))
     exports.write({"csv": (content, made)}, sources, keep)
     return path
 
