@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from kaldi_stage.types import Runner, Samples, SpeakerCount
+from sat import progress
 from sat.audio import Recording
 from sat.models.networks import SEGMENTATION
 from sat.options import Options
@@ -43,6 +44,8 @@ class Job:
 
     def sign(self, transcript: Transcript, with_words: bool = True) -> Transcript:
         """With its source and the record of the run, and just as precise as its JSON."""
+        if not transcript.turns and not transcript.words:
+            progress.notice(f"{self.source.name}: no speech was found")
         options, models, notices = self.options, dict(transcript.run.models), sorted(self.notices)
         if options.turns is None and not options.xvectors:
             models["embedder"] = self.models.speaker_models.name
@@ -51,13 +54,18 @@ class Job:
                 models["segmenter"] = Path(options.segmenter or SEGMENTATION.repo).name
         if with_words and options.words is None:
             models["whisper"] = self.models.recogniser.name
+        settings, tracks = options.settings(with_words), self.recording.tracks
+        if tracks:
+            settings["tracks"] = [{"name": each.name, "sha256": each.sha256} for each in tracks]
         run = Run(
             models=dict(sorted(models.items())),
-            settings={"sat": _release(), **options.settings(with_words)},
+            settings={"sat": _release(), **settings},
             seconds=self.timing.seconds,
             notices=tuple(dict.fromkeys(notices)),
         )
-        return replace(transcript, source=self.source, run=run).rounded()
+        heard = [each.path for each in (self.recording.source, *tracks) if each.path]
+        inputs = (*heard, *options.private_files)
+        return replace(transcript, source=self.source, run=run, inputs=inputs).rounded()
 
 
 def speaker_count(options: Options) -> SpeakerCount:
