@@ -8,6 +8,7 @@ earlier one. Callers say which files those are, with `keep`.
 import os
 import re
 import secrets
+import shutil
 import stat
 import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -104,19 +105,32 @@ def write_together(
 
 
 def keep_copy(path: Path) -> Path:
-    """Copy a file to the first free name of NAME.bak, NAME.bak1 and so on, and say so."""
+    """Copy a file or a folder to the first free name of NAME.bak, NAME.bak1 and on, and say so."""
+    is_folder = path.is_dir()
     for number in count():
         copy = path.with_name(f"{path.name}.bak{number or ''}")
         with _naming(copy), suppress(FileExistsError):
-            copy.touch(exist_ok=False)  # Claims the name, even against another process.
+            # This claims the name, even against another process.
+            copy.mkdir(0o700) if is_folder else copy.touch(exist_ok=False)
             break
     with ExitStack() as undo, _naming(copy):
-        undo.callback(copy.unlink)
-        write_atomic(copy, path.read_bytes(), sources=[path])
+        undo.callback(shutil.rmtree if is_folder else os.unlink, copy)
+        if is_folder:
+            shutil.copytree(path, copy, symlinks=True, dirs_exist_ok=True)
+        else:
+            write_atomic(copy, path.read_bytes(), sources=[path])
         undo.pop_all()
     with progress.recording():  # It has no bearing on a transcript.
         progress.notice(f"The earlier {path.name} is kept as {copy}.")
     return copy
+
+
+def restrict(paths: Iterable[Path], sources: Sources) -> None:
+    """Give files or folders that others wrote no more readers than `sources` have."""
+    for path in paths:
+        with suppress(OSError):  # A file system without modes.
+            own = path.stat()
+            path.chmod(stat.S_IMODE(own.st_mode) & _audience(sources, own.st_gid))
 
 
 def check_writable(folder: StrPath) -> None:
@@ -190,11 +204,11 @@ class _Draft:
 
 def _audience(sources: Iterable[StrPath | None], group: int | None) -> int:
     """The permission bits of those who can read every source, for a file of `group`, if known."""
-    allowed = 0o777
+    allowed = 0o7777
     for source in (Path(each).stat() for each in sources if each and Path(each).is_file()):
         if not source.st_mode & stat.S_IROTH:
             shared = source.st_mode & stat.S_IRGRP and group in (None, source.st_gid)
-            allowed &= 0o770 if shared else 0o700
+            allowed &= 0o7770 if shared else 0o7700
     return allowed
 
 

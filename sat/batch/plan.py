@@ -101,7 +101,7 @@ def _add_manifest(
 def _locate(written: str, folders: Sequence[Path]) -> tuple[Path, Path]:
     """A manifest's file, in the first folder that has it, and its place among the outputs."""
     spellings = [PureWindowsPath(written).as_posix(), written]
-    spellings += [unicodedata.normalize(form, spellings[0]) for form in ("NFC", "NFD")]
+    spellings += [unicodedata.normalize(form, spellings[0]) for form in ("NFC", "NFD", "NFKC")]
     tries = [(folder, Path(os.path.expanduser(s))) for folder in folders for s in spellings]  # noqa: PTH111
     folder, path = next(((f, p) for f, p in tries if os.path.lexists(f / p)), tries[0])
     outside = path.is_absolute() or ".." in path.parts or not path.name

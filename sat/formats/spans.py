@@ -14,6 +14,7 @@ _SECONDS = r"(?:\d+[.,]?\d*|\.\d+)(?:e[-+]?\d\d?)?"
 _TIME = re.compile(rf"\+?(?:(?:(\d+):)?(\d+):)?({_SECONDS})\s*s?", re.IGNORECASE)
 _THOUSANDS = re.compile(r"^(\d{1,3})[,. '](?=\d{3}[.,]\d+$)")  # only where decimals follow
 _SWALLOWED_ROW = re.compile(r"\n\W*\d[\d.,:]*[\t,;| ]+\d")
+_SHEET_ERROR = re.compile(r"#([A-Z/0]+[!?]|N/A)|#+ \d")
 _HEADINGS = {  # Earlier patterns win: a sheet may have both a speaker and a label column.
     "start": [r"start|begin|onset|^from|tmin"],
     "end": [r"\bend|stop|offset|^to\b|tmax"],
@@ -122,12 +123,14 @@ def _header(row: Row) -> _Columns | None:
 def _is_filler(cells: Sequence[str]) -> bool:
     """A row of punctuation, a comment, or Audacity's range of frequencies."""
     line = " ".join(cells).strip()
+    if _SHEET_ERROR.match(line):
+        return False
     return not re.search(r"\w", line) or line.startswith(("#", ";;", "\\"))
 
 
 def _has_times(cells: Sequence[str]) -> bool:
     """Unlike a title, which opens with a word and holds one number at most."""
-    is_word = re.search(r"[^\W\d]{2}", cells[0]) and cells[0].lower() not in ("na", "nan")
+    is_word = re.match(r"(?!#).*[^\W\d]{2}", cells[0]) and cells[0].lower() not in ("na", "nan")
     return sum(map(is_time, cells)) >= (2 if is_word else 1)
 
 

@@ -16,6 +16,7 @@ from sat.formats.speech import read_speech
 from sat.pipeline.given import check_times
 from sat.runtime.workers import Workers
 from sat.speakers.networks import load_speaker_models
+from sat.training.bundles import bundle_folder
 
 
 @as_sat_error(ModelError)
@@ -51,7 +52,8 @@ def write_xvectors(
                 key = f"{name}-{round(100 * start):08}-{round(100 * end):08}"
                 segments.append(files.Segment(key, name, start, end))
                 table[key] = xvector
-    write_bundle(output, models.backend, models.embedder, models.name)
-    files.write_table(output / "xvector.ark", dict(sorted(table.items())))  # Kaldi expects order.
-    files.write_segments(output / "segments", sorted(segments, key=lambda segment: segment.key))
+    with bundle_folder(output, recordings):
+        write_bundle(output, models.backend, models.embedder, models.name)
+        files.write_table(output / "xvector.ark", dict(sorted(table.items())))  # in Kaldi's order
+        files.write_segments(output / "segments", sorted(segments, key=lambda segment: segment.key))
     return len(table)

@@ -8,6 +8,7 @@ from kaldi_stage.kaldi.extractor import Extractor
 from kaldi_stage.types import ModelError
 from sat.errors import SatError, as_sat_error
 from sat.files import StrPath
+from sat.training.bundles import bundle_folder
 
 
 @as_sat_error(ModelError)
@@ -34,7 +35,8 @@ def import_kaldi(
     if len(backend.mean) != len(extractor.fingerprint):
         sizes = f"{len(backend.mean)} numbers, but {network} gives {len(extractor.fingerprint)}"
         raise SatError(f"{scorer}: is for x-vectors of {sizes}")
-    write_bundle(Path(output), backend, extractor, NNET3)
+    with bundle_folder(Path(output), [network, scorer]) as folder:
+        write_bundle(folder, backend, extractor, NNET3)
     return Path(output)
 
 

@@ -24,6 +24,7 @@ from sat.files import StrPath, check_writable
 from sat.options import Device
 from sat.pipeline.entry import Pipeline
 from sat.scoring.scores import CONVENTIONS
+from sat.training.bundles import bundle_folder
 from sat.training.corpus import Recording, find_labels, listen
 from sat.training.report import STOCK, Candidate, TrainingReport
 from sat.training.splits import Splits, split, summarise
@@ -67,7 +68,8 @@ def train_backend(
     chosen, report = fit(models.backend, splits)
     seconds = {"extraction": extracted - began, "fitting": time.perf_counter() - extracted}
     report = replace(report, seconds=seconds)
-    write_bundle(output, chosen, models.embedder, models.name, report.files())
+    with bundle_folder(output, list(labels)):
+        write_bundle(output, chosen, models.embedder, models.name, report.files())
     return report
 
 

@@ -16,9 +16,10 @@ from sat.audio import open_recording
 from sat.audio.folders import MEDIA_SUFFIXES
 from sat.errors import SatError, as_sat_error
 from sat.extras import require
-from sat.files import check_writable
+from sat.files import check_writable, restrict
 from sat.models import devices
 from sat.runtime.workers import Workers
+from sat.training.bundles import bundle_folder
 
 CHECKPOINT, NETWORK, BACKEND = "checkpoint.safetensors", "network.onnx", "backend"
 FEWEST_SPEAKERS = 4
@@ -43,6 +44,7 @@ def train_xvector(
     device = devices.choose(device, "torch")
     check_writable(output)
     check_target(output / BACKEND)
+    sources = _audio_in(folder)
     with Workers(threads) as run:
         torch.set_num_threads(run.threads)
         voices = read_voices(folder, [s for s in speakers_in(folder) if not held_out(s)], run)
@@ -60,7 +62,9 @@ def train_xvector(
         export(output / CHECKPOINT, output / NETWORK)
         embedder, tuning = Embedder(output / NETWORK), stock_backend(Embedder(BUILTIN)).tuning
         backend = fit_backend(*pool_xvectors(embedder, voices, noises, run), tuning)
-    write_bundle(output / BACKEND, backend, embedder, NETWORK)
+    with bundle_folder(output / BACKEND, sources):
+        write_bundle(output / BACKEND, backend, embedder, NETWORK)
+    restrict([output / CHECKPOINT, output / NETWORK], sources)
 
 
 def speakers_in(folder: Path) -> list[str]:

@@ -53,6 +53,7 @@ def test_speech_regions_as_people_save_them(saved, text):
     [
         ("0.5,3.2\n4.1\n7,9\n", "line 2: expected a start"),
         ("O.5,3.2\n4.1,6\n7,9\n", "line 1: expected a start"),
+        ("#VALUE!,3.2\n4.1,6\n", "line 1: expected a start"),
         ("3.2,0.5\n4.1,6\n", "line 1: expected a start, then a later end"),
         ('0.5,3.2,"A\n4.1,6,B\n7,9,A\n', "line 1: a quote is never closed"),
         ("Some prose.\n", "has no speech regions"),

@@ -184,6 +184,16 @@ def test_labels_in_milliseconds_are_not_taken_for_seconds(folder, tmp_path, capl
     assert "are they in seconds?" in caplog.text
 
 
+def test_private_xvectors_stay_private_and_a_trained_bundle_is_not_lost(command, clip, here):
+    clip("a.wav", 0, 3).chmod(0o600)
+    (here / "ours").mkdir()
+    for name in ("bundle.json", "report.json"):
+        (here / "ours" / name).write_text("trained")
+    assert "kept as ours.bak" in command("xvectors", "a.wav", "-o", "ours").stderr
+    assert (here / "ours.bak/bundle.json").read_text() == "trained"
+    assert not any(path.stat().st_mode & 0o077 for path in (here / "ours").iterdir())
+
+
 def test_written_xvectors_cluster_as_the_audio_does(folder, tmp_path):
     from sat.speakers.xvectors import diarize_xvectors
     from sat.training.extraction import write_xvectors
