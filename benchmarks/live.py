@@ -5,7 +5,8 @@
 
 A word's delays count from when its end went into the pipe. It first shows when an event has it
 as it will finally be spelt. With `--after`, the same session then takes that many seconds of the
-other calls as fast as it can, and hears the same start again at speaking pace.
+other calls as fast as it can, and hears the same start again at speaking pace. `--peer` names a
+Python that has whisperlivekit 0.2.26, which then hears the call too, with Whisper base.
 """
 
 import argparse
@@ -15,7 +16,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import cycle
 from pathlib import Path
@@ -28,9 +29,12 @@ from rapidfuzz.distance import Levenshtein
 import sat
 from kaldi_stage.types import RATE, Floats
 from sat.audio import open_recording
+from sat.models.checkpoints import locate
+from sat.models.conversion import converted
 from sat.words.live import same_word
 
 CALL = Path(__file__).resolve().parents[2] / "shared" / "data" / "calls" / "CAR0001.mp3"
+PEER = Path(__file__).parent / "peers" / "run_whisperlivekit.py"
 BLOCK = RATE // 20  # samples
 SILENCE = np.zeros(4 * RATE, np.float32)  # after the talk, so that the last words settle unhurried
 
@@ -49,9 +53,7 @@ class Stretch:
 
 
 class Session:
-    def __init__(self, folder: str, flags: Sequence[str]) -> None:
-        command = [sys.executable, "-m", "sat", "live", "-", f"--raw={RATE}", "--jsonl"]
-        command += ["--name=call", "--no-state", "-o", folder, *flags]
+    def __init__(self, *command: str | Path) -> None:
         self.process = psutil.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.log: Log = []
         self.seconds = self._shown = 0.0
@@ -73,6 +75,9 @@ class Session:
         self._feed(samples)
         while self._shown < self.seconds - 5 and self.process.poll() is None:
             time.sleep(0.2)
+
+    def words(self) -> tuple[sat.Word, ...]:
+        return tuple(w for _, event in self.log if event.type == "final" for w in event.words)
 
     def end(self, wait: bool) -> None:
         self.process.stdin.close() if wait else self.process.kill()
@@ -97,7 +102,7 @@ def delays(log: Log, start: float, end: float, origin: float) -> Floats:
     found = []
     for index, (at, event) in enumerate(log):
         for word in event.words if event.type == "final" else ():
-            if start <= word.start < end:
+            if start <= word.start < end and re.search(r"\w", word.text):
                 earlier = log[max(0, index - 40) : index]
                 shown = [t for t, other in earlier if any(same_word(word, w) for w in other.words)]
                 found.append(np.array([min([at, *shown]), at]) - origin - word.end)
@@ -135,34 +140,63 @@ def others(call: Path, seconds: float) -> Iterator[Floats]:
             return
 
 
+def show(system: str, session: Session, stretch: Stretch) -> None:
+    late = delays(session.log, stretch.start, stretch.end, stretch.origin)
+    times = " | ".join(f"{t:.2f} s" for t in np.percentile(late, [50, 90], axis=0).T.ravel())
+    cost = f"{stretch.cores:.2f} | {stretch.megabytes:.0f} MB"
+    print(
+        f"| {system} | {stretch.start / 60:.0f} min | {len(late)} | {times} | {cost} |", flush=True
+    )
+
+
+def run_peer(python: Path, talk: Floats) -> tuple[sat.Word, ...]:
+    """Its loading isn't counted."""
+    base = locate("base")
+    session = Session(python, PEER, converted(base), base.tokenizer().parent)
+    while not session.log and session.process.poll() is None:
+        time.sleep(0.2)
+    stretch = session.speak(np.r_[talk, SILENCE])
+    session.end(wait=True)
+    show("WhisperLiveKit", session, stretch)
+    return tuple(replace(word, speaker="1") for word in session.words())
+
+
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.live", description=__doc__)
     parser.add_argument("--call", type=Path, default=CALL)
     parser.add_argument("--seconds", type=float, default=150, help="of the call (default: 150)")
     parser.add_argument("--after", type=float, metavar="SECONDS")
+    parser.add_argument("--peer", type=Path, metavar="PYTHON")
     args, flags = parser.parse_known_args()  # The rest, such as --model, go to `sat live`.
     with open_recording(args.call) as recording:
         talk = recording.samples[: round(args.seconds * RATE)]
+    print("| System | From | Words | First shown | 90% | Final | 90% | Cores busy | Memory |")
+    print("| --- " * 9 + "|")
     with TemporaryDirectory() as folder:
-        session = Session(folder, ["--threads=2", *flags])
-        stretches = [session.speak(np.r_[talk, SILENCE])]
+        command = (
+            sys.executable,
+            "-m",
+            "sat",
+            "live",
+            "-",
+            f"--raw={RATE}",
+            "--jsonl",
+            "--threads=2",
+        )
+        session = Session(*command, "--name=call", "--no-state", "-o", folder, *flags)
+        show("sat", session, session.speak(np.r_[talk, SILENCE]))
         if args.after:
             session.hurry(np.concatenate([*others(args.call, args.after), talk[: 20 * RATE]]))
-            stretches.append(session.speak(np.r_[SILENCE, talk, SILENCE]))
-        session.end(wait=not args.after)
-        print("| From | Words | First shown | 90% | Final | 90% | Cores busy | Memory |")
-        print("| --- " * 8 + "|")
-        for each in stretches:
-            late = delays(session.log, each.start, each.end, each.origin)
-            times = " | ".join(f"{t:.2f} s" for t in np.percentile(late, [50, 90], 0).T.ravel())
-            cost = f"{each.cores:.2f} | {each.megabytes:.0f} MB"
-            print(f"| {each.start / 60:.0f} min | {len(late)} | {times} | {cost} |")
-        if not args.after:
-            offline = sat.load(Path(folder, "call.json"))
-            words = tuple(w for _, e in session.log if e.type == "final" for w in e.words)
-            reference = reference_for(args.call, offline, Path(folder))
-            print(f"\nLive: {errors(reference, replace(offline, words=words, turns=()))}")
-            print(f"Offline: {errors(reference, offline)}")
+            show("sat", session, session.speak(np.r_[SILENCE, talk, SILENCE]))
+            return session.end(wait=False)
+        session.end(wait=True)
+        offline = sat.load(Path(folder, "call.json"))
+        heard = {"sat offline": offline.words, "sat live": session.words()}
+        if args.peer:
+            heard["WhisperLiveKit, with no speakers"] = run_peer(args.peer, talk)
+        reference = reference_for(args.call, offline, Path(folder))
+        for system, words in heard.items():
+            print(f"\n{system}: {errors(reference, replace(offline, words=words, turns=()))}")
 
 
 if __name__ == "__main__":
