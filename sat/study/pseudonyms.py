@@ -73,6 +73,7 @@ def pseudonymise(
             }
     unlisted = pseudonyms.survey.unlisted()
     if copies:
+        pseudonyms.check_direction()
         copies.write(contents)
         _mention_others(copies, pseudonyms)
     if suggest is not None:
@@ -87,7 +88,8 @@ class Pseudonyms:
     def __init__(self, listed: lists.Entries) -> None:
         self._listed, self._phrases = listed, Phrases(listed.entries, thorough=True)
         self.counts, self.survey = Counter[Entry](), Survey(listed.entries, self._phrases)
-        names = [entry for entry in listed.entries if not entry.keeps]
+        names = self._names = [entry for entry in listed.entries if not entry.keeps]
+        self._backwards: Entry | None = None  # one whose pseudonym is in a transcript already
         self._letters = {key for entry in names if len(key := _letters(entry.old)) > 2}
         self._places: dict[tuple[Path | None, Path], Path] = {}
         self._taken: set[str] = set()
@@ -101,7 +103,10 @@ class Pseudonyms:
     def copy(self, transcript: Transcript, name: str) -> Transcript:
         """A transcript built anew, so that a field gets into it only by being named here."""
         text = "\n".join(paragraph.text for paragraph in transcript.paragraphs)
-        self._listed.check_titles("\n".join([text, *transcript.speakers]))
+        everything = "\n".join([text, *transcript.speakers])
+        self._listed.check_titles(everything)
+        if not self.counts and not self._backwards:
+            self._backwards = next((e for e in self._names if _has_name(everything, e.new)), None)
         self.survey.read(text, transcript.language)
         speakers = self._speakers(transcript.speakers)
         said, counts = rewrite(transcript.words, self._phrases, transcript.language)
@@ -119,7 +124,9 @@ class Pseudonyms:
             for word in said
         )
         turns = tuple(Turn(t.start, t.end, speakers[t.speaker]) for t in transcript.turns)
-        return Transcript(words, turns, _language(transcript.language), id=name)
+        order = tuple(speakers[old] for old in transcript.speakers)
+        language = _language(transcript.language)
+        return Transcript(words, turns, language, id=name, speaker_order=order)
 
     def place(self, stored: Stored) -> Path:
         """Where a copy goes, without a suffix. No two files or subfolders get one name."""
@@ -133,6 +140,14 @@ class Pseudonyms:
                 self._taken.add(str(self._places[key]).casefold())
             new = self._places[key]
         return new
+
+    def check_direction(self) -> None:
+        """With its columns the wrong way round, a list would leave every name in the copy."""
+        if self._backwards and not self.counts:
+            raise SatError(
+                f"{self._listed.origin}: no listed name occurs, but the pseudonym"
+                f" {self._backwards.new!r} does; real names go in the first column"
+            )
 
     def holds_name(self, label: str) -> bool:
         """Whether a name is anywhere in it, as `anna` is in `interviewannafinal`."""
@@ -165,6 +180,14 @@ class Pseudonyms:
 def _numbered(name: str, separator: str) -> Iterator[str]:
     """The name, then the name with 2, 3 and so on. Without one, plain numbers."""
     return (f"{name}{separator}{n}" if name and n > 1 else name or str(n) for n in count(1))
+
+
+def _has_name(text: str, name: str) -> bool:
+    return (
+        name[0].isalpha()
+        and not name.islower()
+        and bool(re.search(rf"\b{re.escape(name)}\b", text))
+    )
 
 
 def _letters(text: str) -> str:

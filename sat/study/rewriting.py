@@ -10,9 +10,11 @@ from typing import NamedTuple
 
 from sat.fillers import is_filler
 from sat.formats.passages import reading_order
+from sat.formats.readable import readable
+from sat.formats.style import PLAIN
 from sat.study.phrases import Entry, Phrases
 from sat.study.searching import PHRASE_PAUSE
-from sat.transcript import Word
+from sat.transcript import Transcript, Word
 
 _SPACED = re.compile(r"\s*\S+")
 
@@ -99,10 +101,22 @@ def _orders(words: Sequence[Word], thorough: bool, language: str | None) -> list
     if thorough:
         stored, read = list(range(len(words))), reading_order(words)
         runs += [stored] if stored == read else [stored, read]
-        fillers = {n for n in stored if is_filler(words[n].text, words[n].language or language)}
-        broken = [run for run in runs if not fillers.isdisjoint(run)]
-        runs += [[index for index in run if index not in fillers] for run in broken]
+        stumbles = _stumbles(words, language)
+        broken = [run for run in runs if not stumbles.isdisjoint(run)]
+        runs += [[index for index in run if index not in stumbles] for run in broken]
     return runs
+
+
+def _stumbles(words: Sequence[Word], language: str | None) -> set[int]:
+    """The fillers and broken words, which readable formats may leave out."""
+    fluent = readable(Transcript(tuple(words), language=language), PLAIN).words
+    kept = {(word.start, word.end, word.speaker) for word in fluent}
+    return {
+        index
+        for index, word in enumerate(words)
+        if (word.start, word.end, word.speaker) not in kept
+        or is_filler(word.text, word.language or language)
+    }
 
 
 def _occurrences(

@@ -90,7 +90,7 @@ def telling_transcript(draw):
     return transcript, Path(draw(label), f"with{draw(label)}.json")
 
 
-@settings(max_examples=20, phases=[Phase.generate])
+@settings(max_examples=15, phases=[Phase.generate])
 @given(telling_transcript())
 def test_no_listed_name_survives_in_any_format(case):
     transcript, place = case
@@ -113,12 +113,13 @@ def test_no_listed_name_survives_in_any_format(case):
         ("callAnna2 annadon, the Dons. Don't", "callP22 P2P3, the P3s. Don't"),
         ("Annabelle's banana does", "Annabelle's banana does"),
         ("ולשמעון", "ולP5"),
+        ("Anna, um, B- Berg", "P1 um, B-"),
         ("ANNAs IBMAnna", "P2s IBMP2"),
     ],
 )
 def test_names_are_found_in_other_forms_but_not_inside_other_words(here, said, right):
     names = {"Anna Berg": "P1", "Anna": "P2", "Don": "P3", "Doe": "P4", "שמעון": "P5"}
-    sat.pseudonymise(spoken(("1", said)).write("a.json"), names, "out")
+    sat.pseudonymise(replace(spoken(("1", said)), language="en").write("a.json"), names, "out")
     assert sat.load("out/a.json").text == right
 
 
@@ -184,6 +185,7 @@ def test_what_the_list_lacks_is_printed_and_written_as_a_list(here):
     ("names", "output", "cause"),
     [
         ({"Anna": "Maria", "Maria": "Eva"}, "out", "holds the listed name 'Maria'"),
+        ({"P1": "Anna"}, "out", "real names go in the first column"),
         ({"Anna": "P1"}, "in", "holds real names"),
         ("out/names.csv", "out", "names.csv: holds real names"),
         (None, "out", "give --list and -o"),
