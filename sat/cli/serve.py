@@ -16,7 +16,7 @@ def command(
     folder: Annotated[
         Path | None,
         typer.Argument(
-            metavar="[FOLDER]",
+            metavar="FOLDER",
             help="Where recordings and transcripts are kept. Otherwise, in your data folder.",
             show_default=False,
         ),

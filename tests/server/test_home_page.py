@@ -1,0 +1,220 @@
+"""The home page of `sat serve`, in a real browser."""
+
+import re
+
+import docx
+import pytest
+from fixtures.server import SMALL, clip, serving, stalled_hub, stored, until
+from refiner_models import RIGHT, WRONG, trained_run
+from transcripts import HOSTILE, spoken
+
+import sat
+
+PATIENCE = 600_000  # milliseconds, which leaves time to fetch the models
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, example):
+    folder = tmp_path_factory.mktemp("server") / "library"
+    stored(example, folder / "lighthouse.json")
+    with serving(folder, *SMALL) as running:
+        yield running
+
+
+@pytest.fixture
+def expect(browser):
+    from playwright.sync_api import expect
+
+    return expect
+
+
+def choose(tab, **contents):
+    """Each keyword is a WAV file's stem."""
+    files = [
+        {"name": f"{n}.wav", "mimeType": "audio/wav", "buffer": c} for n, c in contents.items()
+    ]
+    tab.locator("#files").set_input_files(files)
+
+
+def row(tab, title):
+    return tab.get_by_role("row").filter(has=tab.get_by_role("link", name=title, exact=True))
+
+
+def card(tab, name):
+    return tab.locator("#jobs .job", has_text=name)
+
+
+def test_a_job_outlives_a_kill_and_its_transcript_is_reviewed(tab, expect, speech, tmp_path):
+    folder = tmp_path / "library"
+    with serving(folder, *SMALL) as server:
+        tab.goto(server.url)
+        tab.get_by_label("Speakers").fill("2")
+        tab.get_by_label("Language").fill("en")
+        choose(tab, talk=clip(speech, 13))
+        until(lambda: any(job["tasks"] for job in server.listing()["jobs"]))
+        server.kill()
+    assert not (folder / "talk.json").exists()
+    expect(tab.locator("#offline")).to_be_visible()
+    expect(tab.locator("#jobs .problem")).to_have_count(0)
+    with serving(folder, *SMALL, port=server.port):
+        expect(row(tab, "talk")).to_contain_text("0:13", timeout=PATIENCE)
+        expect(row(tab, "talk")).to_contain_text("Speaker 2")
+        expect(tab.locator("#offline")).to_be_hidden()
+        expect(tab.locator(".job")).to_have_count(0)
+        tab.get_by_role("link", name="talk").click()
+        tab.get_by_label("Name of Speaker 1").fill("Host")
+        tab.get_by_role("button", name="Play").click()
+        expect(tab.locator("#now")).not_to_have_text("0:00")
+        until(lambda: tab.evaluate("1") and "Host" in (folder / "talk.srt").read_text())
+        with tab.expect_download() as download:
+            tab.get_by_role("button", name="Download").click()
+            tab.get_by_role("menuitem", name="docx").click()
+        assert download.value.suggested_filename == "talk.docx"
+        paragraphs = docx.Document(download.value.path()).paragraphs
+        assert any("Host: Welcome back" in paragraph.text for paragraph in paragraphs)
+
+
+def test_a_hit_opens_at_its_word_and_back_returns_to_the_search(tab, expect, server):
+    spoken(("1", "Filler words here. " * 400), ("2", "Then 😀 a well-known zébra came.")).write(
+        server.folder / "safari.json"
+    )
+    tab.goto(server.url)
+    tab.get_by_label("Search all transcripts").fill("WELL KNOWN zebra")
+    expect(tab.locator("#count")).to_have_text("1 hit in 1 transcript")
+    expect(tab.locator(".hit mark")).to_have_text("well-known zébra")
+    tab.locator(".hit").click()
+    expect(tab.locator(".selected")).to_have_text("well-known")
+    expect(tab.locator(".selected")).to_be_in_viewport()
+    tab.go_back()
+    expect(tab.locator(".hit")).to_have_count(1)
+    tab.get_by_label("Search all transcripts").press("Escape")
+    expect(row(tab, "lighthouse")).to_contain_text("2 places to check")
+
+
+def test_names_and_words_stay_text_and_fit_a_phone(tab, expect, server):
+    names = [*HOSTILE, "W" * 80]
+    spoken(*((name, ["quokka", name]) for name in names)).write(
+        server.folder / f"<b>{'W' * 80}.json"
+    )
+    tab.set_viewport_size({"width": 360, "height": 700})
+    tab.goto(server.url)
+    expect(row(tab, f"<b>{'W' * 80}")).to_contain_text(HOSTILE[0])
+    assert tab.evaluate("document.documentElement.scrollWidth") == 360
+    tab.get_by_label("Search all transcripts").fill("quokka")
+    expect(tab.locator(".hit").first).to_contain_text(HOSTILE[0])
+    assert tab.evaluate("document.documentElement.scrollWidth") == 360
+    expect(tab.locator("img")).to_have_count(0)
+
+
+def test_removing_is_undone_at_once_or_from_the_bin(tab, expect, server):
+    file = spoken(("1", "Hello.")).write(server.folder / "greeting.json")
+    tab.goto(server.url)
+    tab.get_by_label("Remove greeting").click()
+    expect(row(tab, "greeting")).to_have_count(0)
+    tab.get_by_role("button", name="Undo").click()
+    tab.get_by_label("Remove greeting").click()
+    expect(row(tab, "greeting")).to_have_count(0)
+    assert not file.exists()
+    tab.reload()
+    tab.get_by_role("link", name="Bin").click()
+    tab.locator("#removed li", has_text="greeting").get_by_role("button", name="Restore").click()
+    tab.get_by_role("link", name="Library").click()
+    expect(row(tab, "greeting")).to_be_visible()
+    assert sat.load(file).text == "Hello."
+
+
+def test_an_upload_survives_a_click_on_a_transcript_and_warns_of_a_reload(tab, expect, server):
+    held, warnings = [], []
+    tab.route("**/uploads?*", lambda route: held.append(route))
+    tab.on("dialog", lambda dialog: warnings.append(dialog.type) or dialog.dismiss())
+    tab.goto(server.url)
+    choose(tab, slow=b"not sound")
+    expect(tab.locator("#uploads")).to_contain_text("Uploading")
+    with tab.context.expect_page() as opened:
+        tab.get_by_role("link", name="lighthouse").click()
+    expect(opened.value).to_have_title(re.compile("lighthouse"))
+    opened.value.close()
+    tab.evaluate("location.reload()")
+    until(lambda: tab.evaluate("1") and warnings and held)
+    assert warnings == ["beforeunload"]
+    held[0].continue_()
+    card(tab, "slow.wav").get_by_role("button", name="Remove").click()
+    tab.reload()
+    assert warnings == ["beforeunload"]
+
+
+@pytest.mark.parametrize("way", ["dropped", "chosen"])
+def test_a_folder_brings_its_recordings_and_transcripts(
+    tab, expect, server, example, tmp_path, way
+):
+    stored(example, tmp_path / way / "wave 1" / "conversation.json", "srt", "seglst")
+    (tmp_path / way / f"{way}.mp3").write_text("not sound")
+    (tmp_path / way / "._hidden.mp3").write_text("macOS's")
+    tab.goto(server.url)
+    if way == "chosen":
+        tab.locator("#folder").set_input_files(tmp_path / way)
+    else:
+        data = {"items": [], "files": [str(tmp_path / way)], "dragOperationsMask": 1}
+        session = tab.context.new_cdp_session(tab)
+        for step in ("dragEnter", "dragOver", "drop"):
+            session.send("Input.dispatchDragEvent", {"type": step, "x": 99, "y": 99, "data": data})
+    expect(card(tab, f"{way}/{way}.mp3").get_by_role("alert")).to_be_visible()
+    expect(tab.get_by_role("row").filter(has_text=f"{way}/wave 1")).to_be_visible()
+    expect(tab.locator("#uploads .job")).to_have_count(0)
+    kept = sorted(path.name for path in (server.folder / way).rglob("*.*"))
+    assert kept == sorted(["conversation.json", "conversation.opus", f"{way}.mp3"])
+
+
+def test_bad_settings_hold_the_upload_and_a_failed_job_is_retried(tab, expect, server, speech):
+    sent = []
+    tab.on("request", lambda request: request.method == "POST" and sent.append(request))
+    tab.goto(server.url)
+    language = tab.locator("#settings").get_by_label("Language")
+    language.fill("Englsh")
+    choose(tab, retried=b"not sound yet")
+    expect(tab.locator("#refused")).to_contain_text("did you mean english?")
+    assert not sent
+    language.fill("English")
+    tab.get_by_role("button", name="Upload 1 file").click()
+    expect(card(tab, "retried.wav").get_by_role("alert")).to_contain_text("retried.wav: ")
+    tab.reload()
+    failed = card(tab, "retried.wav")
+    expect(failed.get_by_label("Language")).to_have_value("English")
+    (server.folder / "retried.wav").write_bytes(clip(speech, 3))
+    failed.get_by_label("Speakers").fill("1")
+    failed.get_by_role("button", name="Retry").click()
+    expect(row(tab, "retried")).to_be_visible(timeout=PATIENCE)
+    assert sat.load(server.folder / "retried.json").run.settings["speakers"] == 1
+
+
+def test_a_lost_request_fails_no_job_and_a_double_click_cancels_one(tab, expect, speech, tmp_path):
+    with stalled_hub(tmp_path) as (env, _), serving(tmp_path / "library", env=env) as server:
+        tab.goto(server.url)
+        choose(tab, **dict.fromkeys("abcd", clip(speech, 1)))
+        expect(tab.locator("#jobs .job")).to_have_count(4)
+        with tab.expect_event("requestfailed"):
+            tab.route("**/library?*", lambda route: route.abort(), times=1)
+        expect(tab.locator("#jobs .job")).to_have_count(4)
+        expect(tab.locator(".problem:visible, #offline:visible")).to_have_count(0)
+
+        box = card(tab, "b.wav").get_by_role("button", name="Cancel").bounding_box()
+        tab.mouse.click(box["x"] + 9, box["y"] + 9)
+        expect(card(tab, "b.wav")).to_have_count(0)  # The next Cancel is now under the pointer.
+        tab.mouse.down(click_count=2)
+        tab.mouse.up(click_count=2)
+        card(tab, "a.wav").get_by_role("button", name="Cancel").press("Enter")
+        expect(tab.locator("#jobs b")).to_have_text(["c.wav", "d.wav"])
+        expect(card(tab, "c.wav")).not_to_contain_text("Waiting")
+
+
+def test_pasted_text_is_refined(tab, expect, tmp_path):
+    with serving(tmp_path / "library", "--llm", trained_run() / "refiner.gguf") as server:
+        tab.goto(server.url)
+        tab.route("**/refinements/*", lambda route: route.abort(), times=1)
+        tab.get_by_role("link", name="Refine text").click()
+        tab.get_by_label("Tagged text").fill(WRONG)
+        tab.get_by_role("button", name="Refine").click()
+        expect(tab.locator("#turns mark").first).to_be_visible(timeout=PATIENCE)
+        with tab.expect_download() as download:
+            tab.get_by_role("button", name="Download").click()
+        assert download.value.path().read_text() == RIGHT
