@@ -32,11 +32,25 @@ def read(path: Path) -> Stored:
     return Stored(revision_of(path), native.load(path))
 
 
+class _EachOnce(progress.Watcher):
+    """Every edit would repeat that an export has been edited by hand."""
+
+    def __init__(self) -> None:
+        self._said: set[str] = set()
+
+    def notice(self, text: str) -> None:
+        if text not in self._said:
+            self._said.add(text)
+            super().notice(text)
+
+
 class Documents:
     """While a transcript's exports lag, `.sat/lagging` holds the JSON that they were made from."""
 
     def __init__(self, library: Library) -> None:
         self._library = library
+        self._due: set[str] = set()
+        self._notices = _EachOnce()
 
     def save(self, id: str, transcript: Transcript, based_on: str) -> str | None:
         """The new revision, or None if the file has changed since the revision `based_on`."""
@@ -49,9 +63,7 @@ class Documents:
                     return None
                 if not self._note(id).exists():
                     write_atomic(self._note(id), earlier, private=True)
-                    timer = threading.Timer(DELAY, self.refresh, [id])
-                    timer.daemon = True
-                    timer.start()
+                self._refresh_soon(id)
                 if path.read_bytes() != earlier:  # Other programs don't hold our lock.
                     return None
                 write_atomic(path, content)
@@ -59,20 +71,27 @@ class Documents:
 
     def refresh(self, id: str) -> None:
         """Bring a transcript's exports up to date, if they lag."""
-        with self._library.lock:
-            note = self._note(id)
-            if not note.exists():
+        with self._library.lock, progress.watching(self._notices):
+            self._due.discard(id)
+            if not (note := self._note(id)).exists():
                 return
             try:
                 with suppress(HTTPException):  # The transcript has gone.
                     receipts.refresh(self._library.find(id), native.load(note))
+                note.unlink()
             except (SatError, OSError) as error:  # Word may have the DOCX open, for one.
-                progress.notice(f"{error}; the exports will be written at the next edit.")
-            note.unlink()
+                progress.notice(f"{error}; the exports will follow at the next edit or start.")
 
     def refresh_all(self) -> None:
         for note in self._library.private("lagging").glob("*.json"):
             self.refresh(note.stem)
+
+    def _refresh_soon(self, id: str) -> None:
+        if id not in self._due:
+            self._due.add(id)
+            timer = threading.Timer(DELAY, self.refresh, [id])
+            timer.daemon = True
+            timer.start()
 
     def _note(self, id: str) -> Path:
         return self._library.private("lagging") / f"{id}.json"

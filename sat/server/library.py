@@ -1,6 +1,6 @@
 """The folder that is served: its transcripts, and places in it for what arrives.
 
-What the server needs for itself is in the hidden subfolder `.sat`, which is the user's alone.
+What the server needs for itself is under the hidden `.sat`, in folders that are the user's alone.
 """
 
 import hashlib
@@ -21,6 +21,7 @@ from starlette.exceptions import HTTPException
 
 from sat.errors import SatError
 from sat.files import check_writable
+from sat.formats import FORMATS
 from sat.formats.passages import one_line
 from sat.study.folders import is_transcript
 
@@ -45,8 +46,7 @@ class Library:
         self._seen: dict[str, tuple[object, Entry | None]] = {}  # None for other JSON
 
     def private(self, name: str) -> Path:
-        (self.folder / ".sat").mkdir(mode=0o700, exist_ok=True)
-        (path := self.folder / ".sat" / name).mkdir(mode=0o700, exist_ok=True)
+        (path := self.folder / ".sat" / name).mkdir(mode=0o700, parents=True, exist_ok=True)
         return path
 
     def entries(self) -> list[Entry]:
@@ -127,12 +127,14 @@ def opened(folder: Path | None) -> Iterator[Library]:
 
 def free(path: Path) -> Path:
     """`path`, or else `name (2).mp3` and so on: the first whose stem no file has, in any case."""
-    names = [_folded(other.name) for other in path.parent.glob("*")]
+    others = list(path.parent.glob("*"))
+    names = {_folded(other.name) for other in others}
+    taken = {_folded(other.stem) for other in others if not other.is_dir()}
     stems = (f"{path.stem} ({number})" if number > 1 else path.stem for number in count(1))
 
     def unused(stem: str) -> bool:
-        start = f"{_folded(stem)}."
-        return not any(name.startswith(start) or name == start[:-1] + path.suffix for name in names)
+        suffixes = (path.suffix, *(format.suffix for format in FORMATS.values()))
+        return _folded(stem) not in taken and names.isdisjoint(_folded(stem + s) for s in suffixes)
 
     return path.with_name(next(filter(unused, stems)) + path.suffix)
 

@@ -12,6 +12,7 @@ from sat.formats import native
 from sat.formats.html.doubts import places_to_check
 from sat.server.library import Entry, Library
 from sat.study.searching import matches, pattern
+from sat.transcript import Transcript, Word
 
 PAGE = 25  # rows. Only those that are shown are read, so a large library opens as a small one.
 SEARCH_SLICE = 0.2  # seconds of searching for each reply, so that hits show as they are found
@@ -25,13 +26,14 @@ def rows(library: Library, count: int = PAGE) -> dict[str, Any]:
 
 
 def search(library: Library, text: str, after: str = "") -> dict[str, Any]:
-    """The next transcripts with `text` in them. `after` is the last reply's `next`."""
+    """The next transcripts with `text` in their words or title. `after` is the last reply's `next`."""
     wanted, found = pattern(text), []
     entries = _following(library.entries(), after)
     deadline = time.monotonic() + SEARCH_SLICE
     for done, entry in enumerate(entries, 1):
         with suppress(SatError):  # Its row in the list says what is wrong with it.
-            if hits := matches(wanted, entry.path):
+            title = Word(library.place(entry.path).rpartition(".")[0], 0, 0)
+            if (hits := matches(wanted, entry.path)) or matches(wanted, Transcript((title,))):
                 shown = [asdict(hit) | {"file": None} for hit in hits[:MOST_HITS]]
                 found.append(_heading(library, entry) | {"hits": shown, "count": len(hits)})
         if done < len(entries) and (time.monotonic() > deadline or len(found) == PAGE):

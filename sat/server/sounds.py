@@ -49,4 +49,6 @@ class Sounds:
                 raise SatError(f"{file.name}: its recording is not beside it")
             self.forget(id)
             write_atomic(path, sound.packed(audio, transcript), private=True)
+            if not file.exists():  # It went to the bin meanwhile.
+                self.forget(id)
         return path

@@ -1,5 +1,6 @@
 """From an upload to its transcript. A job is on disk from the moment that it is accepted."""
 
+import filecmp
 import secrets
 import time
 from collections.abc import Mapping
@@ -47,17 +48,29 @@ class Transcriptions:
         self._jobs: dict[str, tuple[Order, Job]] = {}
 
     def add(self, file: Path, name: str, settings: Mapping[str, str] | None = None) -> str:
-        """Move `file` into the library as `name`, and have it transcribed. Returns the job's id."""
+        """Move `file` into the library as `name`, and have it transcribed. Returns the job's id.
+
+        A recording that is there already, with no transcript yet, is not kept or queued twice.
+        """
+        recording = self._library.path_for(name)
+        is_there = recording.is_file() and filecmp.cmp(file, recording, shallow=False)
         with self._library.lock:
-            recording = free(self._library.path_for(name))
-            self._library.take(file, recording)
-            return self.order(recording, settings or {})
+            if is_there and recording.exists() and not recording.with_suffix(".json").exists():
+                file.unlink()
+            else:
+                self._library.take(file, recording := free(recording))
+            place = self._library.place(recording)
+            id = next((id for id, (own, _) in self._jobs.items() if own.recording == place), None)
+            return self.order(recording, settings or {}, id)
 
     def order(self, recording: Path, settings: Mapping[str, str], id: str | None = None) -> str:
+        """Have a recording in the library transcribed, in place of the job `id` if given."""
         id = id or secrets.token_hex(8)
         order = Order(self._library.place(recording), page_settings.chosen(settings), time.time())
         with self._library.lock:
             self._store(id, order)
+            if id in self._jobs:
+                self._jobs.pop(id)[1].cancel()
             self._start(id, order)
         return id
 
@@ -162,6 +175,8 @@ def _write(transcript: Transcript, recording: Path) -> Path:
 
 
 def _is_of(file: Path, transcript: Transcript) -> bool:
+    """Whether this very job wrote the file, and was stopped before it could say so."""
     with suppress(SatError):
-        return native.load(file).source == transcript.source
+        stored = native.load(file)
+        return (stored.source, stored.run.settings) == (transcript.source, transcript.run.settings)
     return False

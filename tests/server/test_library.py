@@ -96,6 +96,10 @@ def test_a_search_goes_through_every_transcript_once(server, home):
         found, after = found + reply["found"], reply["next"]
     assert sorted(each["place"] for each in found) == [f"{home.name}/{n}" for n in names(home)]
     assert {(hit["word"], hit["speaker"]) for each in found for hit in each["hits"]} == {(3, "2")}
+    by_title = server.ask("GET", "/search", text=f"{home.name} 59").json()
+    assert [(each["place"], each["hits"]) for each in by_title["found"]] == [
+        (f"{home.name}/59.json", [])
+    ]
 
 
 def test_sound_is_served_in_ranges_from_a_recording_or_a_page(server, home, example):
@@ -189,6 +193,30 @@ def test_a_dropped_transcript_is_joined_by_its_recording(server, home, example, 
     assert second == first | {"as_sound": True}
     assert names(home) == ["conversation.json", "conversation.opus"]
     assert server.ask("GET", f"/transcripts/{first['transcript']}/sound").status == 200
+
+
+def test_a_recording_that_is_there_already_is_not_copied_or_taken_away(server, home):
+    (home / "own.mp3").write_bytes(b"text")
+    (home / "own.part.mp3").write_bytes(b"text")
+    first = upload(server, f"{home.name}/own.mp3", b"text")["job"]
+    assert upload(server, f"{home.name}/own.mp3", b"text", speakers="2")["job"] == first
+    assert job(server, first)["settings"] == {"speakers": "2"}
+    upload(server, f"{home.name}/own.mp3", b"other text")
+    server.ask("DELETE", f"/jobs/{first}")
+    assert names(home) == ["own (2).mp3", "own.mp3", "own.part.mp3"]
+
+
+def test_exports_that_could_not_be_written_follow_at_the_next_edit(server, home, example):
+    stored(example, file := home / "talk.json", "srt")
+    (receipt := home / ".sat/talk.receipt").unlink()
+    receipt.mkdir()
+    path = path_of(server, file)
+    assert server.ask("PUT", f"{path}/document", *edited(server, path, "Howdy")).status == 200
+    while "the exports will follow" not in (line := server.process.stderr.readline()):
+        assert line
+    receipt.rmdir()
+    server.ask("PUT", f"{path}/document", *edited(server, path, "Hiya"))
+    until(lambda: "Hiya" in (home / "talk.srt").read_text())
 
 
 def test_a_kill_loses_no_job_edit_or_failure(tmp_path, example, speech):

@@ -82,7 +82,7 @@ export class Library {
     const cell = (className, ...children) => element("td", { className }, ...children);
     const name = element("bdi", {}, title);
     const link = error ? element("b", {}, name) : element("a", { href: address(`/transcripts/${id}`) }, name);
-    const notes = [folder, ...notices].filter(Boolean).map((note) => element("small", { title: note }, note));
+    const notes = [folder, ...notices].filter(Boolean).map((note) => element("small", {}, note));
     const remover = rowButton(icon("bin"), () => this.#remove(`/transcripts/${id}`, title), {
       className: "plain",
       title: "Move to the bin",
@@ -114,7 +114,7 @@ function voices(speakers) {
   const names = speakers.map(shownName);
   const chip = (name, slot) => tinted(element("span", {}, element("i", { className: "dot" }), element("bdi", {}, name)), slot);
   const others = names.length > NAMES_SHOWN ? [element("span", {}, `+${names.length - NAMES_SHOWN}`)] : [];
-  return element("div", { title: names.join(", ") }, ...names.slice(0, NAMES_SHOWN).map(chip), ...others);
+  return element("div", {}, ...names.slice(0, NAMES_SHOWN).map(chip), ...others);
 }
 
 function stateOf(error, places) {

@@ -2,7 +2,9 @@
 import { byId, element } from "dom.js";
 
 const DOUBLE_CLICK = { milliseconds: 700, pixels: 8 };
+const TOAST_MILLISECONDS = 20_000;
 let lastPress = null;
+let toastTimer = null;
 
 /** A button whose row may go. The second half of a double click would land on the next row's. */
 export function rowButton(label, act, properties = {}) {
@@ -33,6 +35,8 @@ export function toast(text, undo) {
   const closer = element("button", { className: "plain", ariaLabel: "Dismiss", onclick: close }, icon("close"));
   box.replaceChildren(element("span", {}, text), ...(undo ? [rowButton("Undo", undoing)] : []), closer);
   box.hidden = false;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(close, TOAST_MILLISECONDS);
 }
 
 export function icon(name) {

@@ -53,7 +53,7 @@ export class Search {
         byId("found").append(...found.map(result));
         search.next = next;
         search.transcripts += found.length;
-        search.hits += found.reduce((sum, { count }) => sum + count, 0);
+        search.hits += found.reduce((sum, { count }) => sum + (count || 1), 0); // With none, the title is the hit.
       }
       const summary = `${plural(search.hits, "hit")} in ${plural(search.transcripts, "transcript")}`;
       byId("count").textContent = !search.hits ? "No hits" : search.next ? `${summary} so far` : summary;
@@ -67,7 +67,8 @@ export class Search {
 function result({ id, place, date, hits, count }) {
   const { title, folder } = named(place);
   const own = address(`/transcripts/${id}`);
-  const top = element("div", { className: "row" }, element("b", {}, element("bdi", {}, title), " ", element("small", {}, folder)), when(date));
+  const link = element("a", { href: own }, element("bdi", {}, title));
+  const top = element("div", { className: "row" }, element("b", {}, link, " ", element("small", {}, folder)), when(date));
   const node = element("li", { className: "result" }, top, ...hits.slice(0, HITS_SHOWN).map((each) => hit(own, each)));
   if (count > HITS_SHOWN) {
     const unlisted = count > hits.length ? [element("small", {}, `The transcript has ${count - hits.length} more.`)] : [];
