@@ -9,6 +9,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from sat.errors import SatError
+from sat.extras import require_refine
 from sat.pipeline.entry import Pipeline
 from sat.server.guard import limited_text
 from sat.server.jobs import Job, Queue
@@ -34,6 +35,7 @@ class _Refinements:
         self._jobs: dict[str, Job] = {}
 
     async def start(self, request: Request) -> Response:
+        require_refine()
         from refine.tagged import TAG
 
         text = await limited_text(request, TEXT_LIMIT)
