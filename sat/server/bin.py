@@ -1,5 +1,6 @@
 """The bin: what is removed waits in `.sat/bin` until the user restores or deletes it."""
 
+import hashlib
 import secrets
 import shutil
 import time
@@ -13,6 +14,7 @@ from starlette.exceptions import HTTPException
 from sat.errors import SatError
 from sat.files import write_atomic
 from sat.formats import native, receipts
+from sat.runtime import state
 from sat.server.library import Library, free
 
 VERSION = 1
@@ -73,7 +75,10 @@ class Bin:
 
     def delete(self, id: str) -> None:
         with self._library.lock:
-            shutil.rmtree(self._item(id)[1])
+            removed, item = self._item(id)
+            with suppress(SatError, OSError):  # The working state holds its words too.
+                state.forget(_recording_hash(item / "files" / Path(removed.place).name, removed))
+            shutil.rmtree(item)
 
     def _add(
         self, first: Path, files: list[Path], upload: Path | None, settings: dict[str, str] | None
@@ -94,6 +99,14 @@ class Bin:
         if (removed := self.items().get(id)) is None:
             raise HTTPException(404, "This is no longer in the bin.")
         return removed, self._library.private("bin") / id
+
+
+def _recording_hash(file: Path, removed: Removed) -> str:
+    if removed.settings is None:
+        source = native.load(file).source
+        return source.sha256 if source else ""
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _move(path: Path, target: Path) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from sat.errors import SatError
 from sat.languages import check_language
 from sat.models.checkpoints import SIZES, locate
+from sat.models.conversion import converted_home
 from sat.options import Options, RecordingKeywords, flag
 
 FIELDS = ("speakers", "language", "vocabulary")
@@ -34,11 +35,17 @@ def checked(given: Mapping[str, str]) -> RecordingKeywords:
 def check_setup(options: Options) -> None:
     """Refuse at the start what every job would fail on. No weights are fetched or loaded."""
     check_language(options.language)
-    if options.model != "auto":
-        checkpoint = locate(str(options.model))
-        if checkpoint.name.removeprefix("openai/whisper-") not in SIZES or checkpoint.folder:
-            checkpoint.config()
+    _check_model(str(options.model))
     for name in ("voices", "backend", "segmenter", "embedder"):
         file = getattr(options, name)
         if file not in (None, "auto", "campplus", "builtin") and not Path(file).exists():
             raise SatError(f"{flag(name)} {file}: no such file")
+
+
+def _check_model(model: str) -> None:
+    if model.lower() in ("auto", "parakeet"):
+        return
+    checkpoint = locate(model)
+    is_size = not checkpoint.folder and checkpoint.name.removeprefix("openai/whisper-") in SIZES
+    if not is_size and not (converted_home() / checkpoint.key).is_dir():
+        checkpoint.config()  # Of a model on the hub, this fetches two small files.

@@ -1,6 +1,7 @@
 """One transcript's requests: its review page, its JSON, its sound and its exports."""
 
 import json
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote, urlencode
@@ -14,6 +15,7 @@ from starlette.routing import Route
 from sat.errors import SatError
 from sat.formats import FORMATS, native, receipts
 from sat.formats.html.review import review_page
+from sat.formats.html.sound import Packed
 from sat.server import documents
 from sat.server.guard import limited_text
 from sat.server.home_routes import reply
@@ -100,7 +102,11 @@ def _export(site: Site, request: Request) -> Response:
     if format not in FORMATS:
         raise HTTPException(404, f"There is no format {format!r}.")
     exports = receipts.beside(file)
-    content = exports.render(native.load(file), format, exports.style(format))
+    sound = None
+    if format == "html":
+        with suppress(SatError):  # With no sound, the page asks for the recording.
+            sound = Packed(site.sounds.of(file).read_bytes())
+    content = exports.render(native.load(file), format, exports.style(format), sound)
     name = quote(printable(file.stem + FORMATS[format].suffix))
     headers = {"Content-Disposition": f"attachment; filename*=utf-8''{name}"}
     return Response(content, headers=headers, media_type="application/octet-stream")

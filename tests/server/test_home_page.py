@@ -68,7 +68,7 @@ def test_a_job_outlives_a_kill_and_its_transcript_is_reviewed(tab, expect, speec
         until(lambda: tab.evaluate("1") and "Host" in (folder / "talk.srt").read_text())
         with tab.expect_download() as download:
             tab.get_by_role("button", name="Download").click()
-            tab.get_by_role("menuitem", name="docx").click()
+            tab.get_by_role("button", name="docx").click()
         assert download.value.suggested_filename == "talk.docx"
         paragraphs = docx.Document(download.value.path()).paragraphs
         assert any("Host: Welcome back" in paragraph.text for paragraph in paragraphs)
@@ -205,6 +205,16 @@ def test_a_lost_request_fails_no_job_and_a_double_click_cancels_one(tab, expect,
         card(tab, "a.wav").get_by_role("button", name="Cancel").press("Enter")
         expect(tab.locator("#jobs b")).to_have_text(["c.wav", "d.wav"])
         expect(card(tab, "c.wav")).not_to_contain_text("Waiting")
+
+
+def test_firefox_uploads_lists_and_searches(firefox, server, tmp_path):
+    file = spoken(("1", "A quick red panda.")).write(tmp_path / "red panda.json")
+    firefox.goto(server.url)
+    firefox.locator("#files").set_input_files(file)
+    row(firefox, "red panda").wait_for()
+    firefox.get_by_label("Search all transcripts").fill("quick red")
+    firefox.locator(".hit").click()
+    assert firefox.locator(".selected").inner_text().strip() == "quick"
 
 
 def test_pasted_text_is_refined(tab, expect, tmp_path):

@@ -1,5 +1,6 @@
 """The served folder, through the requests that the pages make, with the real models."""
 
+import base64
 import json
 import os
 import subprocess
@@ -13,6 +14,7 @@ from fixtures.server import SMALL, clip, serving, stalled_hub, stored, until
 from transcripts import spoken
 
 import sat
+from sat.runtime import state
 
 
 @pytest.fixture(scope="module")
@@ -111,6 +113,8 @@ def test_sound_is_served_in_ranges_from_a_recording_or_a_page(server, home, exam
         part = server.ask("GET", path, headers={"Range": "bytes=1000-1999"})
         assert whole.body.startswith(b"\x1aE\xdf\xa3") and len(whole.body) > 50_000
         assert (part.status, part.body) == (206, whole.body[1000:2000])
+        page = server.ask("GET", path.replace("/sound", "/exports/html")).body
+        assert base64.b64encode(whole.body) in page
 
 
 def test_an_edit_is_saved_and_untouched_exports_follow(server, home, example):
@@ -180,7 +184,10 @@ def test_an_upload_is_kept_with_its_transcript_until_both_are_deleted(server, ho
     assert server.ask("GET", f"{path}/sound").status == 200
     item = server.ask("DELETE", path).json()["bin"]
     assert names(home) == ["TALK.srt", "terms.txt"]
+    kept = f"{state.digest(transcript.source.sha256)}.*"
+    assert list(state.folder().glob(kept))
     assert server.ask("DELETE", f"/bin/{item}").status == 204
+    assert not list(state.folder().glob(kept))
     assert not list(server.folder.rglob("talk (2)*"))
     assert not list(server.folder.rglob(f"{path.rpartition('/')[2]}*"))
 
