@@ -26,7 +26,7 @@ def rows(library: Library, count: int = PAGE) -> dict[str, Any]:
 
 
 def search(library: Library, text: str, after: str = "") -> dict[str, Any]:
-    """The next transcripts with `text` in their words or title. `after` is the last reply's `next`."""
+    """The next transcripts with `text` in their words or title, `after` a reply's `next`."""
     wanted, found = pattern(text), []
     entries = _following(library.entries(), after)
     deadline = time.monotonic() + SEARCH_SLICE

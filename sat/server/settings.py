@@ -47,5 +47,6 @@ def _check_model(model: str) -> None:
         return
     checkpoint = locate(model)
     is_size = not checkpoint.folder and checkpoint.name.removeprefix("openai/whisper-") in SIZES
-    if not is_size and not (converted_home() / checkpoint.key).is_dir():
+    ready = checkpoint.folder or converted_home() / checkpoint.key
+    if not is_size and not (ready / "model.bin").is_file():  # CTranslate2's own has no such config.
         checkpoint.config()  # Of a model on the hub, this fetches two small files.

@@ -14,7 +14,7 @@ from starlette.routing import Route
 
 from sat.errors import SatError
 from sat.formats import FORMATS, native, receipts
-from sat.formats.html.review import review_page
+from sat.formats.html.review import html, review_page
 from sat.formats.html.sound import Packed
 from sat.server import documents
 from sat.server.guard import limited_text
@@ -102,14 +102,21 @@ def _export(site: Site, request: Request) -> Response:
     if format not in FORMATS:
         raise HTTPException(404, f"There is no format {format!r}.")
     exports = receipts.beside(file)
-    sound = None
     if format == "html":
-        with suppress(SatError):  # With no sound, the page asks for the recording.
-            sound = Packed(site.sounds.of(file).read_bytes())
-    content = exports.render(native.load(file), format, exports.style(format), sound)
+        content = _page_to_keep(site, file)
+    else:
+        content = exports.render(native.load(file), format, exports.style(format))
     name = quote(printable(file.stem + FORMATS[format].suffix))
     headers = {"Content-Disposition": f"attachment; filename*=utf-8''{name}"}
     return Response(content, headers=headers, media_type="application/octet-stream")
+
+
+def _page_to_keep(site: Site, file: Path) -> bytes:
+    """With the sound that has been packed already. Without any, the page asks for the recording."""
+    sound = Packed()
+    with suppress(SatError):
+        sound = Packed(site.sounds.of(file).read_bytes())
+    return printable(html(native.load(file).rounded(), sound)).encode()
 
 
 def _remove(site: Site, request: Request) -> Response:

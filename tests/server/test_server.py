@@ -9,6 +9,9 @@ import sys
 import pytest
 from fixtures.server import COMMAND, SMALL, serving, stalled_hub, stored, until
 
+from sat import Options, SatError
+from sat.server.settings import check_setup
+
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, example):
@@ -138,8 +141,21 @@ def test_a_folder_has_one_server(server):
 
 def test_a_bad_setup_is_refused_at_the_start(tmp_path):
     assert refusal(tmp_path, "--port", 0, "--model", "smal").startswith("sat: smal: ")
-    assert tmp_path.name in refusal(tmp_path, "--port", 0, "--model", tmp_path)
-    assert "none.json" in refusal(tmp_path, "--port", 0, "--voices", tmp_path / "none.json")
+    for setup in ({"model": tmp_path}, {"voices": tmp_path / "none.json"}):
+        with pytest.raises(SatError, match=tmp_path.name):
+            check_setup(Options(**setup))
+
+
+@pytest.mark.parametrize("model", ["auto", "parakeet", "Turbo", "converted"])
+def test_a_good_model_passes_the_check_unloaded(model, tmp_path, mock_hub):
+    if model == "converted":
+        model = tmp_path
+        (model / "model.bin").touch()
+        (model / "config.json").write_text("{}")
+    check_setup(Options(model=model))
+    assert not mock_hub.requests
+    with pytest.raises(SatError, match="nobody/nothing"):
+        check_setup(Options(model="nobody/nothing"))
 
 
 def test_no_model_is_fetched_before_a_job_needs_it(tmp_path):
