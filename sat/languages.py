@@ -44,3 +44,8 @@ def check_language(language: str | None) -> str | None:
         hint = f"did you mean {near[0]}?" if near else "give a code such as en, or multi"
         raise SatError(f"{language}: not a language that Whisper knows; {hint}")
     return code
+
+
+def language_name(code: str) -> str:
+    """The English name, in lower case. A code that is not in the table stands for itself."""
+    return next((name for known, name in _ROWS if known == code), code)

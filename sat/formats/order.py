@@ -33,15 +33,17 @@ def whole_sentences(words: Sequence[Word]) -> list[int]:
     previous: list[int | None] = []  # The word before it in that sentence.
     latest: dict[str | None, int] = {}
     clashes: set[tuple[int, int]] = set()
+    reached = 0.0  # No word so far ends later.
     for index, word in enumerate(words):
         last = latest.get(word.speaker)
         last = last if last is not None and _goes_on(words[last], word) else None
         previous.append(last)
         sentence.append(index if last is None else sentence[last])
         latest[word.speaker] = index
-        for other in latest.values():
+        for other in latest.values() if word.start < reached - OVERLAP else ():
             if other != index and _clash(words[other], word):
                 clashes |= {(sentence[index], sentence[other]), (sentence[other], sentence[index])}
+        reached = word.end if word.end > reached else reached
     place: list[int] = []
     for index, last in enumerate(previous):
         whole = last is not None and (
