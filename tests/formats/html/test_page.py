@@ -364,6 +364,21 @@ def test_edits_that_the_first_release_stored_are_taken_over(chat, tmp_path):
         expect(chat.locator("#edits")).to_have_text("4 edits not saved")
 
 
+def test_full_storage_is_shown_and_guarded(chat):
+    fill = """() => {
+      for (let [n, size] = [0, 2 ** 20]; size > 4; n++) {
+        try { localStorage.setItem(n, "x".repeat(size)); } catch { size /= 4; }
+      }
+    }"""
+    chat.evaluate(fill)
+    correct(chat, "two", "three")
+    expect(chat.locator("#edits")).to_have_text("1 edit not saved, nor kept")
+    warnings = []
+    chat.on("dialog", lambda dialog: (warnings.append(dialog.type), dialog.accept()))
+    chat.reload()
+    assert warnings == ["beforeunload"]
+
+
 def test_private_settings_stay_out_of_the_page_and_in_the_saved_json(tab, tmp_path):
     settings = {"vocabulary": "Zelenka", "voices": "ward7.json", "speakers": 2, "model": "tiny"}
     run = Run({"whisper": "/home/kim/m"}, settings, notices=("See /home/kim/a.", "Fine."))

@@ -26,9 +26,10 @@ EDITING = """async ([cases, limits]) => {
       const first = Math.floor(share * draft.words.length);
       const last = Math.min(first + length, draft.paragraphAt(first).last);
       const words = draft.words.slice(first, last + 1);
+      const from = words[0].speaker;
       const edit = {
         assign: () => edits.assign(draft, { first, last }, speaker),
-        rename: () => words[0].speaker !== speaker && edits.rename(draft, words[0].speaker, speaker),
+        rename: () => from !== speaker && edits.rename(draft, from, speaker),
         write: () => edits.write(draft, [{ words, text }]),
         add: () => edits.add(draft, words[0].start, speaker, text),
       }[kind]();

@@ -84,6 +84,8 @@ def test_a_change_made_elsewhere_is_merged_and_a_clash_is_put_to_the_user(tab, a
     tab.get_by_role("button", name="Use mine").click()
     expect(word(other, "boxes")).to_be_visible()
     assert load(file).text == merged.text.replace("nests", "boxes")
+    tab.keyboard.press("Control+z")
+    expect(word(other, "nests")).to_be_visible()
 
 
 def test_a_save_whose_answer_is_lost_is_no_clash(tab, address, file):
@@ -131,16 +133,15 @@ def test_a_kill_in_mid_edit_loses_nothing(tab, example, tmp_path):
 
 def test_firefox_edits_from_disk_and_served(firefox, address, file, tmp_path):
     page = shutil.move(load(file).write(file.with_suffix(".html")), tmp_path / "talk.html")
-    for opened in page.as_uri(), address:
+    said = "document.querySelector('#text').textContent"
+    for opened, state in (page.as_uri(), "2 edits not saved"), (address, "Saved"):
         firefox.goto(opened)
-        firefox.wait_for_function("() => document.querySelector('audio').duration > 40")
-        word(firefox, "hives").dblclick()
-        firefox.keyboard.type("bird nests\n")
-        select(firefox, "About", "jars.")
-        firefox.keyboard.press("1")
-        if opened == address:
-            expect_saved(firefox)
-        firefox.reload()
-        expect(firefox.locator(".said").nth(1)).to_contain_text("two bird nests on")
-        expect(firefox.locator(".said").nth(4)).to_contain_text("year? About forty jars. That")
-    assert "two bird nests on" in load(file).text
+        firefox.until("document.querySelector('audio').duration > 40")
+        firefox.click(".word", "hives", times=2)
+        firefox.type("bird nests\n")
+        firefox.click(".word", "Were")
+        firefox.click("#choices button", "Speaker 2")
+        firefox.until(f"document.querySelector('#edits').textContent === '{state}'")
+        firefox.goto(opened)
+        assert "two bird nests on our roof. Were" in firefox.until(said)
+    assert "two bird nests on our roof. Were" in load(file).paragraphs[1].text

@@ -1,6 +1,6 @@
 // The edits: undone, redone, counted off as they are saved, and kept in the browser until then.
 import { applied, digest, reversed, stateOf } from "changes.js";
-import { newNames, rebased, summary } from "rebasing.js";
+import { forced, newNames, rebased, summary } from "rebasing.js";
 import { keep, keysFrom, recall } from "storage.js";
 
 const PREFIX = "sat-edits-2:";
@@ -35,10 +35,10 @@ export class Journal extends EventTarget {
   }
 
   /** Make an edit. It may be null, for a change that turned out to be none. */
-  record(edit, { force = false } = {}) {
+  record(edit) {
     if (!edit) return;
     const made = { ...edit, id: Math.random(), back: false };
-    if (this.#make(made, force)) {
+    if (this.#make(made)) {
       this.done.push(made);
       this.undone = [];
     }
@@ -60,7 +60,13 @@ export class Journal extends EventTarget {
   /** Apply, or else forget, the edits that were set aside as "clashes" or as "missing". */
   resolve(list, apply) {
     const edits = this[list].splice(0);
-    if (apply) for (const edit of edits) this.record(edit, { force: true });
+    if (apply) for (const edit of edits) this.record(forced(this.draft.state, edit));
+    this.#announce("status");
+  }
+
+  /** Set edits aside as "missing". */
+  offer(edits) {
+    this.missing.push(...edits);
     this.#announce("status");
   }
 
@@ -84,8 +90,8 @@ export class Journal extends EventTarget {
     this.#announce("change");
   }
 
-  #make(edit, force) {
-    const state = applied(this.draft.state, edit, force);
+  #make(edit) {
+    const state = applied(this.draft.state, edit);
     if (!state) return false;
     this.draft.show(state);
     const last = this.pending.length > (this.sent?.count ?? 0) && this.pending.at(-1);
@@ -145,6 +151,12 @@ export class Journal extends EventTarget {
     const { page, saved, sent, written, pending, clashes, missing } = this;
     const needed = { page, saved, sent, written, pending, clashes, missing };
     const history = { done: this.done.slice(-HISTORY), undone: this.undone.slice(-HISTORY) };
+    this.kept = keep(this.key, { ...needed, ...history });
+    if (this.kept) return;
+    for (const key of keysFrom(PREFIX)) {
+      const other = recall(key);
+      if (key !== this.key && !other?.pending.length && !other?.clashes.length) keep(key); // All of it was saved.
+    }
     this.kept = keep(this.key, { ...needed, ...history }) || keep(this.key, needed);
   }
 

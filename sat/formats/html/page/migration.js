@@ -10,9 +10,8 @@ export function migrate(journal, key) {
   const old = recall(`sat-edits-1:${key}`);
   if (!old) return;
   const edits = converted(journal.draft, old.edits.slice(0, old.done));
-  if (old.done === old.saved) journal.missing.push(...edits);
+  if (old.done === old.saved) journal.offer(edits);
   else edits.forEach((edit) => journal.record(edit));
-  journal.resolve("clashes", false);
   if (journal.kept) keep(`sat-edits-1:${key}`);
 }
 

@@ -1,5 +1,5 @@
 // Carrying edits over to a transcript that was changed elsewhere: by another tab, or by a command.
-import { applied, digest, respoken, speaks } from "changes.js";
+import { applied, digest, respoken, speaks, turnSteps, wordSteps } from "changes.js";
 
 const SAMPLES = 9; // of each speaker's words, to know the speaker by under another name
 
@@ -47,6 +47,14 @@ export function rebased(state, edits, names) {
     }
   }
   return { state, kept, clashes };
+}
+
+/** An edit that overrides what is in its way, made afresh so that undoing it brings that back. */
+export function forced(state, edit) {
+  if (edit.steps[0].kind === "name" && applied(state, edit)) return edit;
+  const { words, turns } = applied(state, edit, true) ?? state;
+  const steps = [...wordSteps(state.words, words), ...turnSteps(state.turns, turns)];
+  return steps.length ? { label: edit.label, steps } : null;
 }
 
 function translated(step, names) {
