@@ -30,7 +30,7 @@ speaking start still stop such suddenly suppose sure take taking talk talking te
 thanks that the their them then there therefore these they thing things think thinking third
 thirteen thirty this those though thought thousand three through throughout thus till time to today
 together tomorrow tonight too took totally towards true try trying turn turns twelve twenty twice
-two typically ugh uh ultimately um under understood unfortunately unless unlike until up upon us
+two typically ugh uh uhm ultimately um under understood unfortunately unless unlike until up upon us
 use used using usually very wait want wanted was wasn watch we welcome well went were weren what
 whatever when whenever where whereas wherever whether which while who whoa whoever whom whose why
 with within without wonderful work working would wouldn wow write wrong yea yeah years yep yes
