@@ -15,6 +15,7 @@ from kaldi_stage.segmentation import Segmenter
 from kaldi_stage.types import ModelError
 from sat import progress
 from sat.errors import SatError, SetupError
+from sat.models import devices
 from sat.models.networks import segmenter_path
 from sat.options import Setup
 from sat.runtime.workers import default_threads
@@ -47,6 +48,11 @@ class Models:
         self.notices: tuple[str, ...] = ()  # on the choice of the speaker network
         self._loaded: dict[str, Any] = {}
         self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
+
+    @property
+    def device(self) -> str:
+        """Where the diarizer's networks run."""
+        return self._once("device", lambda: devices.for_speaker_networks(self.setup.device))
 
     @property
     def segmenter(self) -> Segmenter:
@@ -85,13 +91,14 @@ class Models:
             return self._loaded[name]
 
     def _load_segmenter(self) -> tuple[Segmenter, str]:
+        device = self.device  # A GPU that can't be used is found before any download.
         path = segmenter_path(str(self.setup.segmenter) if self.setup.segmenter else None)
-        path = fastest(path, self.setup.device)
-        return Segmenter(path, self.setup.device), hashlib.sha256(path.read_bytes()).hexdigest()
+        path = fastest(path, device)
+        return Segmenter(path, device), hashlib.sha256(path.read_bytes()).hexdigest()
 
     def _load_speaker_models(self) -> SpeakerModels:
         with progress.recording() as notices:
-            loaded = load_speaker_models(self.setup.embedder, self.setup.backend, self.setup.device)
+            loaded = load_speaker_models(self.setup.embedder, self.setup.backend, self.device)
         self.notices += tuple(notices)
         return loaded
 

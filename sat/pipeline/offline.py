@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 
 from kaldi_stage.types import Diarization
 from sat import progress
+from sat.models import devices
 from sat.pipeline import given, stages
 from sat.pipeline.job import Job
+from sat.pipeline.models import stopping_all
 from sat.speakers.attribution import attribute_words
 from sat.speakers.channels import join_channels
 from sat.speakers.diarizing import to_turns
@@ -34,6 +36,8 @@ def transcribe(job: Job, on_draft: Callable[[Result], object] = lambda draft: No
 
 def diarize(job: Job) -> Result:
     """Who spoke when."""
+    with stopping_all():  # With no recogniser, only these networks could use a GPU.
+        devices.choose(job.options.device, "onnxruntime")
     names = stages.name_reader(job)
     diarization, _ = join_channels(stages.find_speakers(job, stages.find_speech(job)))
     transcript = Transcript(turns=to_turns(diarization)).rename(names(diarization))

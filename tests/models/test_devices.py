@@ -63,6 +63,18 @@ def test_a_speaker_network_never_moves_to_the_cpu_in_silence(driver, notices):
     assert "onnxruntime-gpu" in notices[0]
 
 
+@on_a_cpu
+def test_diarizing_on_cuda_says_what_to_install_before_any_download(driver, mock_hub, example):
+    with pytest.raises(SatError, match="onnxruntime-gpu"):
+        sat.diarize(example, device="cuda")
+    assert mock_hub.requests == []
+
+
+@on_a_cpu
+def test_auto_diarizes_on_the_cpu_when_the_gpu_cant_be_used(driver, clip):
+    assert len(sat.diarize(clip("a.wav"), embedder="builtin", device="auto").speakers) == 2
+
+
 @pytest.mark.skipif(not GPUS, reason="needs a GPU")
 def test_a_gpu_hears_the_interview(example):
     heard = sat.transcribe(example, model="tiny", embedder="builtin", device="cuda", state=False)
