@@ -1,4 +1,4 @@
-"""An ONNX network with one input, run on one thread so that its results never vary."""
+"""ONNX networks, run on one thread so that their results never vary."""
 
 import os
 from pathlib import Path
@@ -13,26 +13,31 @@ from kaldi_stage.types import Floats, ModelError
 CUDA, CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
 
 
+def open_session(path: Path, device: str = "cpu") -> onnxruntime.InferenceSession:
+    if not path.is_file():
+        raise ModelError(f"{path}: no such file")
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4  # Failures come back as exceptions.
+    options.enable_mem_pattern = False  # It would keep a plan for every length of input.
+    on_gpu = device == "cuda" and CUDA in onnxruntime.get_available_providers()
+    try:  # Its own fallback would move to the CPU, and say so on standard output.
+        session = onnxruntime.InferenceSession(
+            path, options, [CUDA, CPU] if on_gpu else [CPU], enable_fallback=False
+        )
+    except Exception as error:  # onnxruntime's errors share no narrower base.
+        raise ModelError(f"{path}: not a usable ONNX model ({_gist(error)})") from error
+    if device == "cuda" and CUDA not in session.get_providers():
+        raise ModelError(f"{path}: onnxruntime can't run it on a GPU")
+    return session
+
+
 class Network:
-    """Safe to call from many threads at once."""
+    """One input and one output. Safe to call from many threads at once."""
 
     def __init__(self, path: Path | str, device: str = "cpu") -> None:
         self.path = Path(path)
-        if not self.path.is_file():
-            raise ModelError(f"{path}: no such file")
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 4  # Failures come back as exceptions.
-        options.enable_mem_pattern = False  # It would keep a plan for every length of input.
-        on_gpu = device == "cuda" and CUDA in onnxruntime.get_available_providers()
-        try:  # Its own fallback would move to the CPU, and say so on standard output.
-            self._session = onnxruntime.InferenceSession(
-                self.path, options, [CUDA, CPU] if on_gpu else [CPU], enable_fallback=False
-            )
-        except Exception as error:  # onnxruntime's errors share no narrower base.
-            raise ModelError(f"{path}: not a usable ONNX model ({_gist(error)})") from error
-        if device == "cuda" and CUDA not in self._session.get_providers():
-            raise ModelError(f"{path}: onnxruntime can't run it on a GPU")
+        self._session = open_session(self.path, device)
         self.input = self._session.get_inputs()[0]
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
 

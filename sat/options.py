@@ -52,8 +52,8 @@ _EXCLUDES = (
 class Setup:
     """The models, and how they run. These are fixed for the life of a Pipeline."""
 
-    model: File = "large-v3-turbo"  # Whisper: a size, a hub id or a folder
-    engine: Engine = "ctranslate2"
+    model: File = "auto"  # or parakeet, or Whisper as a size, a hub id or a folder
+    engine: Engine | None = None  # Whisper's; naming one makes `auto` mean Whisper
     embedder: File = "auto"  # the speaker network: auto, campplus, builtin or an ONNX file
     segmenter: File | None = None  # a fine-tuned segmentation network, as ONNX
     backend: File | None = None  # a bundle from `sat train backend` or `sat import-kaldi`
@@ -88,7 +88,7 @@ class Options(Setup):
     def __post_init__(self) -> None:
         self._check_types()
         for name, choices in _CHOICES.items():
-            if getattr(self, name) not in get_args(choices):
+            if getattr(self, name) not in (*get_args(choices), getattr(Options, name)):
                 raise SatError(f"{flag(name)} must be one of {', '.join(get_args(choices))}")
         for name in _COUNTS:
             value = getattr(self, name)
@@ -178,7 +178,7 @@ class SetupKeywords(TypedDict, total=False):
     """The fields of `Setup`, for editors and type checkers."""
 
     model: File
-    engine: Engine
+    engine: Engine | None
     embedder: File
     segmenter: File | None
     backend: File | None

@@ -33,8 +33,8 @@ def fetch(
     names: Annotated[
         list[str] | None,
         typer.Argument(
-            help="Whisper sizes, hub ids or folders; campplus; segmentation. "
-            "With none, what a run with the default options needs.",
+            help="parakeet; Whisper sizes, hub ids or folders; campplus; segmentation. "
+            "With none, what the default options need, for any language.",
             show_default=False,
         ),
     ] = None,
@@ -42,6 +42,7 @@ def fetch(
     """Download and convert models now, so that later runs need no network."""
     from sat.cli.console import say
     from sat.models import catalogue
+    from sat.speakers.rebuilt import fastest
 
-    for name in catalogue.fetch(names or ()):
+    for name in catalogue.fetch(names or (), fastest):
         say(f"{name} is ready.")

@@ -1,14 +1,23 @@
 """The models that this machine has, and fetching those it lacks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from huggingface_hub import constants
 
-from sat.models import networks, store
-from sat.models.checkpoints import DEFAULT_MODEL, SIZES, locate
+from sat.models import networks, parakeet, store
+from sat.models.checkpoints import DEFAULT_WHISPER, SIZES, locate
 from sat.models.conversion import converted, converted_home
+
+AUTO, PARAKEET = "auto", "parakeet"
+IDENTIFIER = "base"  # the Whisper that finds the language for those two
+
+
+def kind_of(model: object) -> str | None:
+    """AUTO or PARAKEET, however it was typed. None for a Whisper."""
+    name = model.lower() if isinstance(model, str) else ""
+    return {AUTO: AUTO, PARAKEET: PARAKEET, parakeet.REPO: PARAKEET}.get(name)
 
 
 @dataclass(frozen=True)
@@ -27,7 +36,10 @@ class Entry:
 
 def entries() -> list[Entry]:
     """Every model with a short name, then any other Whisper that has been converted."""
-    ready = {path.name: path for path in sorted(converted_home().glob("*/"))}
+    ready = {
+        path.name: path for path in sorted(converted_home().glob("*/")) if store.is_built(path)
+    }
+    own = parakeet.converted_home()
     sizes = [Entry(size, "words", ready.pop(locate(size).key, None)) for size in SIZES]
     others = [
         Entry(key.rpartition("@")[0].replace("--", "/"), "words", path)
@@ -38,6 +50,7 @@ def entries() -> list[Entry]:
         Entry("segmentation", "speech", networks.SEGMENTATION.cached()),
         Entry("campplus", "speakers", networks.CAMPPLUS.cached()),
         Entry("builtin", "speakers", networks.BUILTIN),
+        Entry(PARAKEET, "words", own if store.is_built(own) else None),
         *sizes,
         *others,
     ]
@@ -50,14 +63,20 @@ def folders() -> dict[str, Path]:
     }
 
 
-def fetch(names: Sequence[str]) -> Iterator[str]:
-    """Make each model ready and yield its name. Every run needs the two networks as well."""
-    networks.segmenter_path()
+def fetch(names: Sequence[str], prepare: Callable[[Path], object]) -> Iterator[str]:
+    """Make each model ready and yield its name.
+
+    Every run needs the diarizer's two networks as well, which are passed to `prepare`.
+    """
+    prepare(networks.segmenter_path())
     yield "segmentation"
     embedders = [name for name in names if name in ("campplus", "builtin")]
-    for choice in embedders or ["auto"]:
-        yield networks.choose_embedder(choice).name
-    for name in names or [DEFAULT_MODEL]:
+    for choice in embedders or [AUTO]:
+        prepare((network := networks.choose_embedder(choice)).path)
+        yield network.name
+    needs = {AUTO: [IDENTIFIER, PARAKEET, DEFAULT_WHISPER], PARAKEET: [IDENTIFIER, PARAKEET]}
+    wanted = (each for name in names or [AUTO] for each in needs.get(kind_of(name) or "", [name]))
+    for name in dict.fromkeys(wanted):
         if name not in ("segmentation", *embedders):
-            converted(locate(name))
+            parakeet.converted() if name == PARAKEET else converted(locate(name))
             yield name

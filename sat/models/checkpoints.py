@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass
 from itertools import product
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from safetensors import SafetensorError, safe_open
 from sat.errors import SatError
 from sat.models import hub
 
-DEFAULT_MODEL = "large-v3-turbo"
+DEFAULT_WHISPER = "large-v3-turbo"
 WEIGHTS = "model.safetensors"
 SIZES = (
     *(size + english for size in ("tiny", "base", "small", "medium") for english in ("", ".en")),
@@ -131,7 +132,7 @@ class Checkpoint:
             raise SatError(f"{path}: not a JSON object ({error})") from error
 
 
-def locate(model: str | Path) -> Checkpoint:
+def locate(model: str | PathLike[str]) -> Checkpoint:
     """A size wins over a folder of the same name, which `./base` names instead."""
     size = ALIASES.get(str(model).lower(), str(model).lower())
     if isinstance(model, str) and size in SIZES:
@@ -145,4 +146,6 @@ def locate(model: str | Path) -> Checkpoint:
         raise SatError(f"{model}: is a file; name the folder that holds the model")
     if isinstance(model, Path) or Path(model).name != model:
         raise SatError(f"{model}: no such folder")
-    raise SatError(f"{model}: not a folder, a hub id or a Whisper size ({', '.join(SIZES)})")
+    raise SatError(
+        f"{model}: not auto, parakeet, a folder, a hub id or a Whisper size ({', '.join(SIZES)})"
+    )

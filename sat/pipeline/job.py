@@ -1,5 +1,6 @@
 """One recording being worked on: its audio, and what its stages need."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
@@ -42,18 +43,22 @@ class Job:
         decoding = options.track, options.sample_rate, options.device
         return self.workers.keeping(self.store, code_version(), decoding, *context)
 
-    def sign(self, transcript: Transcript, with_words: bool = True) -> Transcript:
-        """With its source and the record of the run, and just as precise as its JSON."""
+    def sign(
+        self, transcript: Transcript, parts: Sequence[Transcript] = (), with_words: bool = True
+    ) -> Transcript:
+        """With its source and the record of the run, and just as precise as its JSON.
+
+        `parts` name the recognisers that heard them.
+        """
         if not transcript.turns and not transcript.words:
             progress.notice(f"{self.source.name}: no speech was found")
-        options, models, notices = self.options, dict(transcript.run.models), sorted(self.notices)
+        options, notices = self.options, sorted(self.notices)
+        models = {role: name for part in parts for role, name in part.run.models.items()}
         if options.turns is None and not options.xvectors:
             models["embedder"] = self.models.speaker_models.name
             notices = [*self.models.notices, *notices]
             if options.recipe == "default":
                 models["segmenter"] = Path(options.segmenter or SEGMENTATION.repo).name
-        if with_words and options.words is None:
-            models["whisper"] = self.models.recogniser.name
         settings, tracks = options.settings(with_words), self.recording.tracks
         if tracks:
             settings["tracks"] = [{"name": each.name, "sha256": each.sha256} for each in tracks]

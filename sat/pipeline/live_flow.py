@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from kaldi_stage.segmentation import FRAME_SAMPLES, WINDOW_FRAMES, Segmentation, segment
-from kaldi_stage.types import RATE, Floats, Samples, run_in_turn
+from kaldi_stage.types import RATE, Floats, Samples
 from sat.audio.mixing import at_usual_level
 from sat.options import Options
 from sat.pipeline.job import speaker_count
@@ -18,6 +18,7 @@ from sat.speakers.live import LiveSpeakers
 from sat.speakers.voices import read_voices
 from sat.transcript import Transcript, Word
 from sat.words import live as agreement
+from sat.words.transcription import hear_once
 
 SHORTEST_STEP = round(0.6 * RATE)  # samples
 LONGEST_STEP = 20 * RATE  # With its context, this fills one of Whisper's windows.
@@ -48,7 +49,8 @@ class Flow:
         self, samples: Samples, models: Models, options: Options, workers: Workers
     ) -> None:
         self._samples, self._options, self._workers = samples, options, workers
-        self._segmenter, self._recogniser = models.segmenter, models.recogniser
+        self._segmenter, self._recognisers = models.segmenter, models.recognisers
+        self._recognisers.prepare(options.language)
         voices = read_voices(options.voices, models.embedder) if options.voices else None
         self._speakers = LiveSpeakers(models.speaker_models, speaker_count(options).most, voices)
         self._speech: Floats = np.zeros((0, 2))
@@ -102,14 +104,7 @@ class Flow:
         start = agreement.window_start(self._speech, open_from)
         clip = at_usual_level(self._samples[round(start * RATE) : self.heard])
         speech = covered(self._speech - start, clip)
-        said = self._recogniser.recognise(
-            clip,
-            speech,
-            run_in_turn,
-            language=self.language,
-            vocabulary=self._options.terms,
-            turns=(),
-        )
+        said = hear_once(clip, speech, self._recognisers, self.language, self._options.terms)
         if not self.language and np.diff(speech).sum() >= LANGUAGE_SECONDS:
             self.language = said.language
         return [replace(w, start=w.start + start, end=w.end + start) for w in said.words]

@@ -3,40 +3,23 @@
 from __future__ import annotations
 
 import hashlib
-import threading
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 from kaldi_stage.backend import Backend
 from kaldi_stage.embedding import SpeakerNetwork
 from kaldi_stage.segmentation import Segmenter
-from kaldi_stage.types import ModelError
 from sat import progress
-from sat.errors import SatError, SetupError
 from sat.models import devices
 from sat.models.networks import segmenter_path
 from sat.options import Setup
+from sat.runtime.once import Once
 from sat.runtime.workers import default_threads
 from sat.speakers.networks import SpeakerModels, load_speaker_models
 from sat.speakers.rebuilt import fastest
 
 if TYPE_CHECKING:
     from sat.refining.refiner import Refiner
-    from sat.words.recogniser import Recogniser
-
-Model = TypeVar("Model")
-
-
-@contextmanager
-def stopping_all() -> Iterator[None]:
-    try:
-        yield
-    except (SatError, ModelError) as error:
-        if progress.cancels(error):
-            raise
-        raise SetupError(str(error)) from error
+    from sat.words.choice import Recognisers
 
 
 class Models:
@@ -46,8 +29,7 @@ class Models:
         self.setup = setup
         self.threads = setup.threads or default_threads()
         self.notices: tuple[str, ...] = ()  # on the choice of the speaker network
-        self._loaded: dict[str, Any] = {}
-        self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._once = Once()
 
     @property
     def device(self) -> str:
@@ -75,20 +57,14 @@ class Models:
         return self.speaker_models.backend
 
     @property
-    def recogniser(self) -> Recogniser:
-        return self._once("recogniser", self._load_recogniser)
+    def recognisers(self) -> Recognisers:
+        from sat.words.choice import Recognisers
+
+        return self._once("recognisers", lambda: Recognisers(self.setup, self.threads))
 
     @property
     def refiner(self) -> Refiner:
         return self._once("refiner", self._load_refiner)
-
-    def _once(self, name: str, load: Callable[[], Model]) -> Model:
-        # News of a download belongs to no recording's transcript.
-        with self._locks[name], progress.recording():
-            if name not in self._loaded:
-                with stopping_all():
-                    self._loaded[name] = load()
-            return self._loaded[name]
 
     def _load_segmenter(self) -> tuple[Segmenter, str]:
         device = self.device  # A GPU that can't be used is found before any download.
@@ -102,17 +78,8 @@ class Models:
         self.notices += tuple(notices)
         return loaded
 
-    def _load_recogniser(self) -> Recogniser:
-        from sat.words.whisper.engines import load_engine
-        from sat.words.whisper.transcription import Whisper
-
-        setup = self.setup
-        return Whisper(
-            load_engine(str(setup.model), setup.engine, device=setup.device, threads=self.threads)
-        )
-
     def _load_refiner(self) -> Refiner:
         from sat.refining.refiner import RefineOptions, Refiner
 
-        llm = self.setup.llm and str(self.setup.llm)
+        llm = self.setup.llm
         return Refiner(RefineOptions(llm=llm, threads=self.threads, device=self.setup.device))

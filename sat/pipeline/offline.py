@@ -25,6 +25,8 @@ class Result:
 def transcribe(job: Job, on_draft: Callable[[Result], object] = lambda draft: None) -> Result:
     """Who said what. `on_draft` gets the acoustic result before any refinement starts."""
     words = given.words(job)
+    if words is None:
+        job.models.recognisers.check_device()
     if job.options.refining:
         job.models.refiner  # noqa: B018 (a missing extra or model is found before the work)
     result = _with_own_turns(job, words) if job.options.turns is None else _with_turns(job, words)
@@ -45,7 +47,9 @@ def diarize(job: Job) -> Result:
 
 
 def _with_own_turns(job: Job, words: Transcript | None) -> Result:
-    loading = job.workers.meanwhile(lambda: words or job.models.recogniser)
+    loading = job.workers.meanwhile(
+        lambda: words or job.models.recognisers.prepare(job.options.language)
+    )
     names = stages.name_reader(job)
     channels = stages.find_speech(job, mixed=words is not None)
     speakers = job.workers.meanwhile(stages.find_speakers, job, channels, spare=words is None)
@@ -60,14 +64,14 @@ def _with_own_turns(job: Job, words: Transcript | None) -> Result:
         diarization, joined = join_channels(parts, attributed)
     language = next((own.language for own in said if own.language), None)
     transcript = Transcript(joined, to_turns(diarization), language).rename(names(diarization))
-    return Result(job.sign(transcript), diarization)
+    return Result(job.sign(transcript, () if words else said), diarization)
 
 
 def _with_turns(job: Job, words: Transcript | None) -> Result:
     turns, channel = given.turns(job)
-    said = words or stages.recognise(job, channel, job.options.language, turns)
+    said = words or stages.recognise(job, channel, job.options.language, lambda: turns)
     transcript = Transcript(attribute_words(said.words, turns), turns, said.language)
-    return Result(job.sign(transcript), None)
+    return Result(job.sign(transcript, () if words else [said]), None)
 
 
 def _refine(job: Job, draft: Result) -> Result:
@@ -80,6 +84,6 @@ def _refine(job: Job, draft: Result) -> Result:
         if progress.cancels(error):
             raise
         progress.notice(f"{job.source.name}: refinement failed, so it was left out: {error}")
-        return replace(draft, transcript=job.sign(draft.transcript))
+        return replace(draft, transcript=job.sign(draft.transcript, [draft.transcript]))
     run = replace(refined.run, seconds=job.timing.seconds)
     return Result(replace(refined, run=run).rounded(), draft.diarization)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from kaldi_stage.diarizer import assign
@@ -12,7 +12,7 @@ from kaldi_stage.segmentation import Segmentation
 from kaldi_stage.types import Diarization, Floats, Runner, Samples, run_in_turn
 from sat.pipeline import given
 from sat.pipeline.job import Job, speaker_count
-from sat.pipeline.models import stopping_all
+from sat.runtime.once import stopping_all
 from sat.speakers import diarizing
 from sat.speakers.channels import Mode, choose_channels, share_speakers
 from sat.speakers.diarizing import Channel, to_turns
@@ -65,24 +65,27 @@ def find_words(
     """Each channel's words. The one with the most speech settles the language."""
     language, found = job.options.language, {}
     for index, channel in sorted(enumerate(channels), key=lambda pair: -pair[1].seconds):
-        turns = to_turns(speakers.result()[index]) if language == "multi" else ()
+        turns = cache(partial(lambda index: to_turns(speakers.result()[index]), index))
         found[index] = recognise(job, channel, language, turns)
         language = language or found[index].language
     return [found[index] for index in sorted(found)]
 
 
 def recognise(
-    job: Job, channel: Channel, language: str | None, turns: Sequence[Turn]
+    job: Job, channel: Channel, language: str | None, turns: Callable[[], Sequence[Turn]]
 ) -> Transcript:
-    recogniser = job.models.recogniser
+    from sat.words.transcription import transcribe_speech
+
     with job.timing("words"):
-        return recogniser.recognise(
+        return transcribe_speech(
             channel.samples,
             channel.speech,
-            job.runner(channel.key, recogniser.key),
+            job.models.recognisers,
+            job.runner(channel.key),
             language=language,
             vocabulary=job.options.terms,
             turns=turns,
+            name=job.source.name,
         )
 
 

@@ -1,4 +1,4 @@
-"""Speech regions packed into Whisper's 30 s windows, with the long pauses left out."""
+"""Speech regions packed into the recogniser's windows, with the long pauses left out."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,12 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kaldi_stage.types import RATE, Floats, Samples
+from sat.audio.mixing import USUAL_LEVELS, frame_power, loud_power
 
-LONGEST = 29.5  # seconds; a full window makes Whisper hold back the last sentence for the next
 WORST_CUT = 0.4  # What it costs, in windows, to cut where there is no pause...
 CUT_SECONDS = 0.25  # ...and the pause that brings that down by 1/e.
 MARGIN = 0.2  # kept on each side of a region
 LONGEST_REGION = 12.0
+QUIETEST_SHARE = 10 ** (-12 / 20)  # of the loudest region's level
+MOST_GAIN = 10 ** (50 / 20)
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Region:
 
 @dataclass(frozen=True)
 class Chunk:
-    """Regions that Whisper hears back to back."""
+    """Regions that are heard back to back."""
 
     regions: tuple[Region, ...]
 
@@ -48,8 +50,13 @@ class Chunk:
         return np.array([region.start - region.before for region in self.regions]) - offsets
 
     def read(self, samples: Samples) -> NDArray[np.float32]:
+        """Its sound, with quiet regions brought up towards the loudest."""
         spans = ((r.start - r.before, r.end + r.after) for r in self.regions)
-        return np.concatenate([samples[round(a * RATE) : round(b * RATE)] for a, b in spans])
+        parts = [samples[round(a * RATE) : round(b * RATE)] for a, b in spans]
+        levels = np.array([loud_level(part) for part in parts])
+        least = max(levels.max() * QUIETEST_SHARE, USUAL_LEVELS[0])
+        gains = np.where(levels > 0, least / levels.clip(min=1e-9), 1).clip(1, MOST_GAIN)
+        return np.concatenate([p * np.float32(g) for p, g in zip(parts, gains, strict=True)])
 
 
 def find_regions(samples: Samples, speech: Floats, margin: float = MARGIN) -> list[Region]:
@@ -61,11 +68,11 @@ def find_regions(samples: Samples, speech: Floats, margin: float = MARGIN) -> li
     return [Region(*map(float, (*span, room[i], room[i + 1]))) for i, span in enumerate(spans)]
 
 
-def pack(regions: Sequence[Region]) -> list[Chunk]:
+def pack(regions: Sequence[Region], longest: float) -> list[Chunk]:
     """The cheapest packing: each window costs 1, and ending one at a short pause costs more."""
     ends = np.cumsum([0, *(region.seconds for region in regions)])
-    earliest = np.searchsorted(ends, ends - LONGEST)
-    pauses = np.array([after.start - before.end for before, after in pairwise(regions)])
+    earliest = np.searchsorted(ends, ends - longest)
+    pauses = np.array([abs(after.start - before.end) for before, after in pairwise(regions)])
     cost = np.r_[0, WORST_CUT * np.exp(-pauses / CUT_SECONDS), 0]  # of all that precedes each cut
     firsts = [0]
     for stop in range(1, len(ends)):
@@ -76,6 +83,10 @@ def pack(regions: Sequence[Region]) -> list[Chunk]:
         chunks.append(Chunk(tuple(regions[firsts[stop] : stop])))
         stop = firsts[stop]
     return chunks[::-1]
+
+
+def loud_level(samples: Floats) -> float:
+    return float(np.sqrt(loud_power(frame_power(samples)))) if len(samples) else 0.0
 
 
 def _split(samples: Samples, start: float, end: float) -> Iterator[tuple[float, float]]:

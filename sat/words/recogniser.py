@@ -1,27 +1,35 @@
-"""What the pipeline asks of a speech recogniser."""
+"""What a speech recogniser must do. Cutting speech up and joining words are the same for all."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Protocol
 
-from kaldi_stage.types import Floats, Runner, Samples
-from sat.transcript import Transcript, Turn
+from kaldi_stage.types import Floats
+from sat.transcript import Word
+
+
+@dataclass(frozen=True)
+class Request:
+    """All that a clip's words depend on, but for the model."""
+
+    language: str
+    vocabulary: str = ""
+    again: bool = False  # A first hearing found no words here, so there may be none.
 
 
 class Recogniser(Protocol):
-    """A loaded model. Any number of threads may call it."""
+    """A loaded model. Any number of threads may call it, and each call uses one core."""
 
+    family: str  # "whisper" or "parakeet"
     name: str
     key: str  # Changes with anything about the model that changes its words.
     languages: tuple[str, ...]
+    longest_clip: float  # seconds
+    batch_size: int  # clips that are best heard in one call
+    pads_clips: bool  # If so, a short clip costs as much as the longest.
 
-    def recognise(
-        self,
-        samples: Samples,
-        speech: Floats,
-        run: Runner,
-        *,
-        language: str | None,
-        vocabulary: str,
-        turns: Sequence[Turn],
-    ) -> Transcript:
-        """The words in `speech`, which is [n, 2] seconds, and their language."""
+    def recognise(self, clips: Sequence[Floats], request: Request) -> list[list[Word]]:
+        """Each clip's words, in order and timed from its start."""
+
+    def unused_terms(self, vocabulary: str) -> str:
+        """The part of a vocabulary that the model has no room for."""

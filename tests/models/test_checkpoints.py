@@ -10,8 +10,10 @@ from sat import SatError
 from sat.models import hub
 from sat.models.checkpoints import Checkpoint, locate
 from sat.models.conversion import converted, converted_home
+from sat.options import Setup
+from sat.words.choice import Recognisers
+from sat.words.transcription import transcribe_speech
 from sat.words.whisper.engines import load_engine
-from sat.words.whisper.transcription import transcribe_speech
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +52,9 @@ def test_a_sharded_bfloat16_fine_tune_without_a_tokenizer_transcribes(tiny, fold
         save_file({n: t.astype(ml_dtypes.bfloat16) for n, t in own.items()}, folder / shard)
     (folder / "model.safetensors.index.json").write_text(json.dumps({"weight_map": shard_of}))
     with open_recording(example) as recording:
-        heard = transcribe_speech(recording.samples, np.array([[0.4, 4.5]]), load_engine(folder))
+        heard = transcribe_speech(
+            recording.samples, np.array([[0.4, 4.5]]), Recognisers(Setup(model=folder), 1)
+        )
     assert "talking about keeping bees" in "".join(word.text for word in heard.words)
     already = converted(locate(folder))
     assert converted(locate(already)) == already.resolve()

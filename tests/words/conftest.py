@@ -1,8 +1,14 @@
 import pytest
 
-from sat.words.whisper.engines import load_engine
+from sat.options import Setup
+from sat.words.choice import Recognisers
 
 
 @pytest.fixture(scope="session")
-def tiny_engine():
-    return load_engine("tiny", threads=2)
+def tiny():
+    return Recognisers(Setup(model="tiny"), threads=2)
+
+
+@pytest.fixture(scope="session")
+def tiny_engine(tiny):
+    return tiny.identifier._engine

@@ -8,21 +8,23 @@ from hypothesis import strategies as st
 from kaldi_stage.types import RATE
 from sat import SatError, Turn, Word
 from sat.languages import check_language
-from sat.words.chunks import LONGEST, Chunk, Region, find_regions, pack
+from sat.words.chunks import Chunk, Region, find_regions, pack
+from sat.words.detection import cut_at_turns
+from sat.words.placing import place
 from sat.words.whisper import guards
-from sat.words.whisper.detection import cut_at_turns
 from sat.words.whisper.engines import Aligned, load_engine
 from sat.words.whisper.features import log_mel
 from sat.words.whisper.timing import time_words
 from sat.words.whisper.tokens import Spelling, spaced_for_opening
 
+LONGEST = 29.5
 SILENCE = np.broadcast_to(np.float32(0), 2000 * RATE)
 
 
 @given(st.lists(st.tuples(st.floats(0, 20), st.floats(0.05, 40)), min_size=1, max_size=25))
 def test_chunks_hold_all_the_speech_once_and_fit_the_window(pauses_and_lengths):
     speech = np.cumsum(pauses_and_lengths).reshape(-1, 2)
-    chunks = pack(find_regions(SILENCE, speech))
+    chunks = pack(find_regions(SILENCE, speech), LONGEST)
     regions = [region for chunk in chunks for region in chunk.regions]
     assert sum(r.end - r.start for r in regions) == pytest.approx(np.diff(speech).sum())
     assert all(a.end + a.after <= b.start - b.before + 1e-9 for a, b in pairwise(regions))
@@ -31,7 +33,7 @@ def test_chunks_hold_all_the_speech_once_and_fit_the_window(pauses_and_lengths):
 
 def test_a_window_ends_at_the_long_pause():
     speech = np.array([[0, 10], [10.1, 18], [20, 28], [28.1, 38]])
-    assert [len(chunk.regions) for chunk in pack(find_regions(SILENCE, speech))] == [2, 2]
+    assert [len(chunk.regions) for chunk in pack(find_regions(SILENCE, speech), LONGEST)] == [2, 2]
 
 
 def test_unbroken_speech_is_cut_where_it_is_quietest():
@@ -44,8 +46,8 @@ def test_unbroken_speech_is_cut_where_it_is_quietest():
 def test_a_word_that_attention_holds_across_a_gap_stays_on_one_side():
     chunk = Chunk((Region(10, 11, 0.2, 0.2), Region(300, 301, 0.2, 0.2)))
     aligned = Aligned(np.array([10, 55, 105]), np.ones(2))
-    words = time_words([Spelling(" One", 0, 1), Spelling(" two", 1, 2)], aligned, chunk)
-    assert [(word.start, word.end) for word in words] == [(10.2, 10.9), (300, 300.5)]
+    words = place(time_words([Spelling(" One", 0, 1), Spelling(" two", 1, 2)], aligned), chunk)
+    assert [(word.start, word.end) for (word,) in words] == [(10.2, 10.9), (300, 300.5)]
 
 
 @pytest.mark.parametrize(
@@ -87,13 +89,6 @@ def test_a_loop_is_cut_after_its_first_round_and_a_stammer_is_kept():
 def test_a_run_of_words_that_take_no_time_is_dropped():
     said = [Word(" a", 0, 0.3), Word(" b", 0.3, 0.3), Word(" c", 0.3, 0.6)]
     assert guards.without_crammed(said + [Word(" x", 0.6, 0.6)] * 6) == said
-
-
-def test_speech_without_words_is_found():
-    regions = [Region(0, 6, 0, 0.2), Region(8, 8.4, 0.2, 0.2), Region(9, 10, 0.2, 0.2)]
-    words = [Word(" a", 0.1, 1), Word(" b", 5, 5.8), Word(" c", 9.1, 9.6)]
-    missed = [(region.start, region.end) for region in guards.missed_speech(regions, words)]
-    assert missed == [(1 + guards.REACH, 5 - guards.REACH), (8, 8.4)]
 
 
 def test_speech_is_cut_where_a_turn_starts_inside_it():

@@ -26,6 +26,8 @@ class GpuError(SatError):
 
 
 class CTranslate2Engine:
+    takes_short_windows = True
+
     def __init__(self, checkpoint: Checkpoint, device: str, threads: int) -> None:
         _use_avx512()
         folder = converted(checkpoint)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Protocol, Self
 
 import numpy as np
@@ -12,7 +11,8 @@ from sat import progress
 from sat.errors import SatError
 from sat.extras import require
 from sat.models import devices
-from sat.models.checkpoints import DEFAULT_MODEL, locate
+from sat.models.checkpoints import DEFAULT_WHISPER, locate
+from sat.options import File
 from sat.words.whisper.tokens import Tokens
 
 
@@ -52,6 +52,7 @@ class Engine(Protocol):
     key: str  # Changes with anything about the engine that changes its words.
     tokens: Tokens
     mel_bins: int
+    takes_short_windows: bool  # whether `encode` takes fewer than 3000 frames
     batch_size: int  # windows to decode together
 
     def encode(self, mel: Floats) -> Floats:
@@ -68,7 +69,7 @@ class Engine(Protocol):
 
 
 def load_engine(
-    model: str | Path = DEFAULT_MODEL,
+    model: File = DEFAULT_WHISPER,
     engine: str = "ctranslate2",
     *,
     device: str = "cpu",

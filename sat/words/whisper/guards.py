@@ -1,13 +1,13 @@
-"""Recognising text that Whisper made up, and speech that it skipped."""
+"""Recognising text that Whisper made up."""
 
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
 import numpy as np
 
+from sat.fillers import is_filler
 from sat.punctuation import SENTENCE_ENDS
 from sat.transcript import Word
-from sat.words.chunks import Region
 
 LOOP_TOKENS = 16  # People repeat themselves, but not for this long...
 LOOP_REPEATS = 4  # ...and this often.
@@ -15,12 +15,10 @@ CRAMMED_SECONDS = 0.05
 CRAMMED_WORDS = 4
 DOUBTFUL_SILENCE = 0.5
 DOUBTFUL_CONFIDENCE = 0.2
+AIRY_CONFIDENCE = 0.1
 PHRASE_WORDS = 4
 SURE_PHRASE = 0.5
 SURE_SENTENCE = 0.3
-REACH = 0.2  # How far from a word its sound may lie.
-SHORTEST_REPLY = 0.25  # A region with no word is heard again if it is this long...
-SHORTEST_SKIP = 0.8  # ...and a stretch between words, if it is this long.
 
 
 def before_loop(tokens: list[int]) -> list[int]:
@@ -41,6 +39,22 @@ def without_crammed(words: Sequence[Word]) -> list[Word]:
     return [w for crammed, run in listed if not crammed or len(run) < CRAMMED_WORDS for w in run]
 
 
+def without_made_up_fillers(words: Sequence[Word], language: str) -> list[Word]:
+    """The style of its prompt leads Whisper to write fillers where it has no sound for them."""
+    runs = groupby(words, key=lambda word: _is_airy(word, language))
+    kept: list[Word] = []
+    for airy, group in runs:
+        run = list(group)
+        if not (airy and any(is_filler(word.text, language) for word in run)):
+            kept += run
+    return kept
+
+
+def _is_airy(word: Word, language: str) -> bool:
+    unsure = (word.confidence or 0) < AIRY_CONFIDENCE
+    return unsure or (word.end - word.start < CRAMMED_SECONDS and is_filler(word.text, language))
+
+
 def is_doubtful(words: Sequence[Word], silence: float) -> bool:
     """Whether a chunk may hold no speech, given the model's own chance of that."""
     if not words or silence > DOUBTFUL_SILENCE:
@@ -58,21 +72,6 @@ def only_sure(words: Sequence[Word], silence: float) -> list[Word]:
         if _confidence(sentence) >= bar:
             kept += sentence
     return kept
-
-
-def missed_speech(regions: Sequence[Region], words: Sequence[Word]) -> list[Region]:
-    """The stretches of speech that have no word. Both inputs are in order."""
-    middles = np.array([(word.start + word.end) / 2 for word in words])
-    missed = []
-    for region in regions:
-        inside = words[slice(*np.searchsorted(middles, [region.start - 1e-3, region.end + 1e-3]))]
-        taken = [time for word in inside for time in (word.start - REACH, word.end + REACH)]
-        for start, end in np.reshape([region.start, *taken, region.end], (-1, 2)).tolist():
-            if end - start >= (SHORTEST_SKIP if inside else SHORTEST_REPLY):
-                before = region.before if start == region.start else REACH / 2
-                after = region.after if end == region.end else REACH / 2
-                missed.append(Region(start, end, before, after))
-    return missed
 
 
 def _confidence(words: Sequence[Word]) -> float:

@@ -40,6 +40,7 @@ MEDIAN_STEPS = 7
 
 
 class OpenAIEngine:
+    takes_short_windows = False
     batch_size = 1  # Its beam search takes one window at a time.
 
     def __init__(self, checkpoint: Checkpoint, device: str) -> None:

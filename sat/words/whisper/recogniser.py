@@ -1,0 +1,104 @@
+"""Whisper as a `Recogniser`, and as the judge of which language is spoken."""
+
+import hashlib
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from kaldi_stage.types import RATE, Floats
+from sat.transcript import Word
+from sat.words.recogniser import Request
+from sat.words.whisper import guards
+from sat.words.whisper.engines import Decoded, Engine, Search
+from sat.words.whisper.features import HOP_SAMPLES, STEP_SECONDS, log_mel
+from sat.words.whisper.timing import time_words
+from sat.words.whisper.tokens import spaced_for_opening
+
+BEAMS = 3
+MOST_TOKENS = 224  # half of the decoder's context
+TOKENS_PER_SECOND = 25  # enough for the scripts that take a token for each byte
+MOST_HINT_TOKENS = 170
+BRIEF_SECONDS = 10  # A window cut down to this tells languages apart as well as a whole one.
+KEPT_WINDOWS = 8
+# Whisper carries on in the manner of the text before. After dialogue like this it keeps its
+# punctuation, and writes down the short replies and restarts that it would otherwise tidy away.
+# The Chinese is the same in simplified and traditional characters, so it asks for neither.
+STYLE = {
+    "en": " So, how did it go? Well, I, I think it went fine. Yeah? Yeah. Right, and then what?",
+    "zh": "你好，最近好不好？我想，也不差。是的，再往下呢？",
+}
+
+
+class Whisper:
+    family = "whisper"
+    longest_clip = 29.5  # A full window makes it hold back the last sentence for the next.
+    pads_clips = True
+
+    def __init__(self, engine: Engine) -> None:
+        self.name, self.key, self.batch_size = engine.name, engine.key, engine.batch_size
+        self.languages = engine.tokens.languages
+        self._engine = engine
+        self._kept: deque[tuple[bytes, Floats]] = deque(maxlen=KEPT_WINDOWS)
+
+    def identify(self, clip: Floats, keep: bool = False) -> Floats:
+        """The chance of each language. With `keep`, `recognise` won't encode the clip again."""
+        if keep:
+            self._kept.append((_digest(clip), encoded := self._encode(clip)))
+        else:
+            mel = log_mel(clip[: BRIEF_SECONDS * RATE], self._engine.mel_bins)
+            brief = mel[:, : BRIEF_SECONDS * RATE // HOP_SAMPLES]
+            encoded = self._engine.encode(brief if self._engine.takes_short_windows else mel)
+        return self._engine.languages(encoded)
+
+    def recognise(self, clips: Sequence[Floats], request: Request) -> list[list[Word]]:
+        encoded = np.stack([self._encode(clip) for clip in clips])
+        search = self._search(request, max(map(len, clips)) / RATE)
+        decoded = self._engine.generate(encoded, search)
+        return [
+            self._time(len(clip) / RATE, *parts, search, request)
+            for clip, *parts in zip(clips, encoded, decoded, strict=True)
+        ]
+
+    def unused_terms(self, vocabulary: str) -> str:
+        return self._engine.tokens.decode(self._hint(vocabulary)[MOST_HINT_TOKENS:-1]).strip(" ,")
+
+    def _hint(self, vocabulary: str) -> list[int]:
+        terms = " ".join(vocabulary.split()).rstrip(".")
+        return self._engine.tokens.encode(f" {terms}.") if terms else []
+
+    def _search(self, request: Request, seconds: float) -> Search:
+        prompt = self._hint(request.vocabulary)[:MOST_HINT_TOKENS]
+        most = min(MOST_TOKENS, round(TOKENS_PER_SECOND * (seconds + 1)))
+        if request.again:  # Ask another way, or the answer would be the same.
+            return Search(request.language, prompt, BEAMS, timestamps=True, most_tokens=most)
+        prompt += self._engine.tokens.encode(STYLE.get(request.language, ""))
+        return Search(request.language, prompt, BEAMS, timestamps=False, most_tokens=most)
+
+    def _encode(self, clip: Floats) -> Floats:
+        if (encoded := dict(self._kept.copy()).get(_digest(clip))) is not None:
+            return encoded
+        return self._engine.encode(log_mel(clip, self._engine.mel_bins))
+
+    def _time(
+        self, seconds: float, encoded: Floats, decoded: Decoded, search: Search, request: Request
+    ) -> list[Word]:
+        tokens = self._engine.tokens
+        text = [token for token in decoded.tokens if token < tokens.end]
+        if len(decoded.tokens) >= search.most_tokens - 1:  # People stop repeating; a loop doesn't.
+            text = guards.before_loop(text)
+        spellings = tokens.spell(text)
+        if not spellings:
+            return []
+        steps = max(8, round(seconds / STEP_SECONDS))  # more than the median filter spans
+        aligned = self._engine.align(encoded, request.language, text, steps)
+        words = guards.without_crammed(time_words(spellings, aligned))
+        words = guards.without_made_up_fillers(words, request.language)
+        if request.again or guards.is_doubtful(words, decoded.silence):
+            words = guards.only_sure(words, decoded.silence)
+        return [replace(word, text=spaced_for_opening(word.text)) for word in words[:1]] + words[1:]
+
+
+def _digest(clip: Floats) -> bytes:
+    return hashlib.sha256(clip.tobytes()).digest()
