@@ -166,6 +166,8 @@ class Options(Setup):
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         values |= {name: True for name in ("words", "turns") if not _is_path(values[name] or "")}
         values |= {name: path.absolute().name for name, path in self.files.items()}
+        if str(self.model).lower() not in ("auto", "parakeet"):
+            values["engine"] = self.engine or "ctranslate2"
         values["vocabulary"] = self.terms
         return {
             name: int(value) if name in _COUNTS else value if value is True else str(value)

@@ -48,7 +48,7 @@ def diarize(job: Job) -> Result:
 
 def _with_own_turns(job: Job, words: Transcript | None) -> Result:
     loading = job.workers.meanwhile(
-        lambda: words or job.models.recognisers.prepare(job.options.language)
+        lambda: None if words else job.models.recognisers.prepare(job.options.language)
     )
     names = stages.name_reader(job)
     channels = stages.find_speech(job, mixed=words is not None)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sat.errors import SatError
 from sat.languages import check_language
+from sat.models.catalogue import kind_of
 from sat.models.checkpoints import SIZES, locate
 from sat.models.conversion import converted_home
 from sat.options import Options, RecordingKeywords, flag
@@ -43,7 +44,7 @@ def check_setup(options: Options) -> None:
 
 
 def _check_model(model: str) -> None:
-    if model.lower() in ("auto", "parakeet"):
+    if kind_of(model):
         return
     checkpoint = locate(model)
     is_size = not checkpoint.folder and checkpoint.name.removeprefix("openai/whisper-") in SIZES

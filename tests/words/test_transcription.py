@@ -151,4 +151,4 @@ def test_multi_gives_each_turn_its_own_language(samples, tiny):
 
 def test_a_language_that_the_model_lacks_is_refused(samples, tiny):
     with pytest.raises(SatError, match="can't transcribe the language yue"):
-        transcribe_speech(samples, np.array([[0, 1]]), tiny, language="Cantonese")
+        transcribe_speech(samples, np.array([[0, 1]]), tiny, language="yue")

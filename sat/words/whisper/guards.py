@@ -32,6 +32,11 @@ def before_loop(tokens: list[int]) -> list[int]:
     return tokens[:stop]
 
 
+def are_crammed(words: Sequence[Word]) -> bool:
+    """Whether so many take no time that they can't all have been said."""
+    return sum(word.end - word.start < CRAMMED_SECONDS for word in words) > len(words) / 4
+
+
 def without_crammed(words: Sequence[Word]) -> list[Word]:
     """Drop runs of words that take no time: there was no sound to align them with."""
     runs = groupby(words, key=lambda word: word.end - word.start < CRAMMED_SECONDS)

@@ -57,8 +57,8 @@ class Whisper:
         search = self._search(request, max(map(len, clips)) / RATE)
         decoded = self._engine.generate(encoded, search)
         return [
-            self._time(len(clip) / RATE, *parts, search, request)
-            for clip, *parts in zip(clips, encoded, decoded, strict=True)
+            self._time(len(clip) / RATE, window, answer, search, request)
+            for clip, window, answer in zip(clips, encoded, decoded, strict=True)
         ]
 
     def unused_terms(self, vocabulary: str) -> str:
@@ -86,18 +86,24 @@ class Whisper:
     ) -> list[Word]:
         tokens = self._engine.tokens
         text = [token for token in decoded.tokens if token < tokens.end]
-        if len(decoded.tokens) >= search.most_tokens - 1:  # People stop repeating; a loop doesn't.
-            text = guards.before_loop(text)
-        spellings = tokens.spell(text)
-        if not spellings:
-            return []
-        steps = max(8, round(seconds / STEP_SECONDS))  # more than the median filter spans
-        aligned = self._engine.align(encoded, request.language, text, steps)
-        words = guards.without_crammed(time_words(spellings, aligned))
+        first_round = guards.before_loop(text)
+        # People do repeat themselves. But they stop, and there is sound for every round.
+        if len(decoded.tokens) >= search.most_tokens - 1:
+            text = first_round
+        words = self._align(text, seconds, encoded, request.language)
+        if text != first_round and guards.are_crammed(words[len(tokens.spell(first_round)) :]):
+            words = self._align(first_round, seconds, encoded, request.language)
+        words = guards.without_crammed(words)
         words = guards.without_made_up_fillers(words, request.language)
         if request.again or guards.is_doubtful(words, decoded.silence):
             words = guards.only_sure(words, decoded.silence)
         return [replace(word, text=spaced_for_opening(word.text)) for word in words[:1]] + words[1:]
+
+    def _align(self, text: list[int], seconds: float, encoded: Floats, language: str) -> list[Word]:
+        if not (spellings := self._engine.tokens.spell(text)):
+            return []
+        steps = max(8, round(seconds / STEP_SECONDS))  # more than the median filter spans
+        return time_words(spellings, self._engine.align(encoded, language, text, steps))
 
 
 def _digest(clip: Floats) -> bytes:
