@@ -8,7 +8,7 @@ from sat import progress
 from sat.models import devices
 from sat.pipeline import given, stages
 from sat.pipeline.job import Job
-from sat.pipeline.models import stopping_all
+from sat.runtime.once import stopping_all
 from sat.speakers.attribution import attribute_words
 from sat.speakers.channels import join_channels
 from sat.speakers.diarizing import to_turns
