@@ -27,13 +27,13 @@ def spoken_segments(captions: list[Caption], path: Path) -> list[Segment]:
     """A cue with no name belongs to the last one named."""
     texts = [normalize("NFC", INVISIBLE.sub("", caption.text)).strip() for caption in captions]
     said = [(caption, text) for caption, text in zip(captions, texts, strict=True) if text]
-    voices = {caption.voice.strip() for caption, _ in said} - {""}
+    voices = {one_line(caption.voice) for caption, _ in said} - {""}
     names = voices or _names([_label(text)[0] for _, text in said])
     dialogue = (line for _, text in said for line in text.split("\n") if line.startswith("- "))
     names |= {name for name, _ in map(_label, dialogue) if name and _looks_named(name)}
     segments, speaker = [], ""
     for number, (caption, text) in enumerate(said, 1):
-        speaker = caption.voice.strip() or speaker
+        speaker = one_line(caption.voice) or speaker
         parts: list[tuple[str, str]] = []
         for line in text.split("\n"):
             name, rest = _label(line)
@@ -49,7 +49,7 @@ def spoken_segments(captions: list[Caption], path: Path) -> list[Segment]:
 
 def _label(text: str) -> tuple[str, str]:
     found = LABEL.match(text)
-    return ((found[1] or found[2]).strip(), text[found.end() :]) if found else ("", text)
+    return (one_line(found[1] or found[2]), text[found.end() :]) if found else ("", text)
 
 
 def _names(labels: list[str]) -> set[str]:
