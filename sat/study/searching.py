@@ -4,10 +4,10 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 
@@ -27,7 +27,8 @@ _decode = msgspec.json.Decoder(schema.Transcript).decode
 _VOCABULARY = 1 << 17  # words whose folded form is remembered
 
 
-class Match(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Match:
     """A sentence that holds the text. `start` and `end` are those of its first occurrence."""
 
     file: Path | None  # None for a Transcript in memory.
