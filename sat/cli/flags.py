@@ -1,20 +1,15 @@
 """The flags for the fields of `Options`, written once for `transcribe` and `diarize`."""
 
-import inspect
 from collections.abc import Callable
-from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
 
-import typer
-
-from sat.options import Channels, Device, Engine, Options, Recipe, flag
+from sat.cli.groups import Command, Flag, as_flags
+from sat.options import Channels, Device, Engine, Options, Recipe
 
 SPEAKERS, WORDS, AUDIO = "Speakers", "Words", "Audio"
 MODELS, GIVEN, RUNNING = "Speaker models", "Stages done elsewhere", "Running"
 
-# name: (type, what stands for its value in the help, its panel there, help)
-FLAGS: dict[str, tuple[Any, str, str, str]] = {
+FLAGS: dict[str, Flag] = {
     "speakers": (int, "N", SPEAKERS, "How many people speak. Otherwise they are counted."),
     "min_speakers": (int, "N", SPEAKERS, "At least this many."),
     "max_speakers": (int, "N", SPEAKERS, "At most this many."),
@@ -46,36 +41,7 @@ FLAGS: dict[str, tuple[Any, str, str, str]] = {
     "state": (bool, "", RUNNING, "Keep finished steps on disk, to resume from."),
 }
 
-Command = Callable[..., None]
-
 
 def with_options(*without: str) -> Callable[[Command], Command]:
     """Show a command's `options` parameter as these flags, and pass it their values."""
-    names = [name for name in FLAGS if name not in without]
-
-    def decorate(command: Command) -> Command:
-        @wraps(command)
-        def call(**values: Any) -> None:
-            options = Options(**{name: values.pop(name) for name in names})
-            command(options=options, **values)
-
-        own = [p for p in inspect.signature(command).parameters.values() if p.name != "options"]
-        parameters = [*own, *map(_parameter, names)]
-        call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        return call
-
-    return decorate
-
-
-def _parameter(name: str) -> inspect.Parameter:
-    kind, metavar, panel, help = FLAGS[name]
-    default = getattr(Options, name)
-    spelling = f"{flag(name)}/{flag(f'no_{name}')}" if default is True else flag(name)
-    option = typer.Option(
-        spelling, metavar=metavar, help=help, rich_help_panel=panel, show_default=bool(default)
-    )
-    annotation: Any = Annotated[kind | None if default is None else kind, option]
-    return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
-    )
+    return as_flags("options", Options, {n: f for n, f in FLAGS.items() if n not in without})
