@@ -11,6 +11,7 @@ import secrets
 import shutil
 import stat
 import sys
+import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
@@ -222,10 +223,11 @@ def _lock(stream: BinaryIO) -> None:
 
 @cache
 def _sweep(folder: Path) -> None:
-    """Delete the drafts that killed runs left. An empty one may be about to be locked."""
+    """Delete the drafts that killed runs left. A new, empty one may be about to be locked."""
     for path in folder.glob(f".sat-{'[0-9a-f]' * 12}.tmp"):
         with suppress(OSError):
-            if path.is_file() and path.stat().st_size:
+            own = path.lstat()
+            if stat.S_ISREG(own.st_mode) and (own.st_size or time.time() - own.st_mtime > 60):
                 with path.open("r+b") as stream:
                     _lock(stream)
                 path.unlink()

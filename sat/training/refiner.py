@@ -18,7 +18,7 @@ from refine.prompts import named_format
 from sat import progress
 from sat.errors import SatError, as_sat_error
 from sat.extras import require, require_metrics
-from sat.files import StrPath, check_writable, read_text, write_atomic
+from sat.files import StrPath, check_writable, read_text, restrict, write_atomic
 from sat.formats.diarizationlm import Utterance, read_utterances
 from sat.refining.models import check_choice, choose_device, find_folder
 
@@ -100,7 +100,7 @@ def _write_pairs(files: Sequence[Path], folder: Path, settings: Settings) -> Pat
     path, text = folder / PAIRS, pairs.to_jsonl()
     if (folder / CHECKPOINT).exists() and path.exists() and read_text(path) != text:
         raise SatError(f"{folder}: holds a run on other pairs: choose another folder")
-    write_atomic(path, text)
+    write_atomic(path, text, sources=files)
     return path
 
 
@@ -149,7 +149,9 @@ def _fine_tune(folder: Path, settings: Settings) -> Path:
                 advance(1)
                 losses.append(loss)
                 if trainer.step == steps or time.monotonic() > due:
-                    write_atomic(path, trainer.checkpoint(inputs, base).to_bytes())
+                    write_atomic(
+                        path, trainer.checkpoint(inputs, base).to_bytes(), sources=[source]
+                    )
                     mean = sum(losses) / len(losses)
                     progress.notice(f"Saved step {trainer.step} of {steps}: loss {mean:.4f}")
                     losses, due = [], time.monotonic() + SAVE_EVERY
@@ -174,6 +176,7 @@ def _merge(folder: Path, settings: Settings) -> Path:
     shutil.rmtree(draft, ignore_errors=True)
     with as_sat_error(RefineError, base), progress.task("Merging"):
         lora.merge(find_folder(base), saved, draft)
+    restrict([draft, *draft.iterdir()], [path])
     shutil.rmtree(target, ignore_errors=True)
     return draft.rename(target)
 
@@ -187,6 +190,7 @@ def _export(folder: Path, settings: Settings) -> Path:
         progress.task("Exporting"),
     ):
         write_gguf(merged, draft, settings.quantise)
+    restrict([draft], list(merged.iterdir()))
     return draft.replace(folder / GGUF)
 
 

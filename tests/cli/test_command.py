@@ -6,7 +6,9 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
+from audio_inputs import RATE, write
 from refiner_models import trained_run
 
 import sat
@@ -55,6 +57,10 @@ def test_x_vectors_are_clustered_with_no_audio(command, example):
     command("diarize", "--xvectors", ark, "--segments", segments, "--speakers", 2, "-o", "out")
     lines = [line.split() for line in Path("out/conversation.rttm").read_text().splitlines()]
     assert {(line[1], line[7]) for line in lines} == {("conversation", "1"), ("conversation", "2")}
+
+
+def test_a_recording_with_no_speech_gets_a_notice(command):
+    assert "no speech" in command("diarize", write(Path("a.wav"), np.zeros(RATE))).stderr
 
 
 def test_an_enrolled_voice_is_named(command, example, clip):

@@ -124,10 +124,11 @@ def test_an_interrupted_run_resumes_to_the_same_checkpoint(base, data, tmp_path,
         options = {"base": base, "steps": 5, "batch": 1, "threads": 1} | changes
         return train_refiner(data, tmp_path / name, step, **options)
 
-    def save_then_stop(*arguments):
-        save(*arguments)
+    def save_then_stop(*arguments, **keywords):
+        save(*arguments, **keywords)
         raise KeyboardInterrupt
 
+    data.chmod(0o600)
     for name in ("straight", "stopped"):
         train(name, "pairs")
     save = refiner_training.write_atomic
@@ -137,6 +138,7 @@ def test_an_interrupted_run_resumes_to_the_same_checkpoint(base, data, tmp_path,
         for _ in range(2):
             with pytest.raises(KeyboardInterrupt):
                 train("stopped", "lora")
+    assert not (tmp_path / "stopped/checkpoint.safetensors").stat().st_mode & 0o077
     partial = (tmp_path / "stopped/checkpoint.safetensors").read_bytes()
     assert (
         train("stopped", "lora").read_bytes() == train("straight", "lora").read_bytes() != partial
