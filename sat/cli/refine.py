@@ -34,8 +34,8 @@ def command(
         Option(help="gemma, llama or a template with {body}.", show_default="the model's"),
     ] = None,
     sure: Annotated[
-        float, Option(help="Keep a speaker whose acoustic confidence is above this.")
-    ] = 0.9,
+        float, Option(help="Leave alone a word whose acoustic confidence is above this.")
+    ] = 0.99,
     threads: Annotated[int | None, Option(help="CPU threads.", show_default="all")] = None,
     device: Annotated[str, Option(help="cpu, cuda or auto.")] = "cpu",
     overwrite: Annotated[

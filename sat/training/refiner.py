@@ -45,7 +45,7 @@ class Settings:
     batch: int = 4
     rate: float = 7e-4
     rank: int = 16
-    quantise: str = "q4_0"
+    quantise: str = "q8_0"
     seed: int = 0
     threads: int | None = None
     device: str = "cpu"
