@@ -14,10 +14,17 @@ PATH = re.compile(r"""(?:^|[\s'"(=])(?:~|\.{1,2})?/\S|\\""")
 
 
 def public_run(run: dict[str, Any]) -> dict[str, Any]:
+    """Without private settings, nor any model or notice that repeats one or holds a path."""
+    settings = {key: it for key, it in run["settings"].items() if _is_public(key, it)}
+    private = _texts([it for key, it in run["settings"].items() if key not in settings])
+
+    def is_safe(text: str) -> bool:
+        return not PATH.search(text) and not any(secret in text for secret in private)
+
     return run | {
-        "models": {key: name for key, name in run["models"].items() if not PATH.search(name)},
-        "settings": {key: it for key, it in run["settings"].items() if _is_public(key, it)},
-        "notices": [notice for notice in run["notices"] if not PATH.search(notice)],
+        "models": {key: name for key, name in run["models"].items() if is_safe(name)},
+        "settings": settings,
+        "notices": [notice for notice in run["notices"] if is_safe(notice)],
     }
 
 
@@ -31,6 +38,14 @@ def withheld(run: dict[str, Any]) -> dict[str, Any] | None:
     names += [part for part in ("models", "notices") if public[part] != run[part]]
     mark = hashlib.sha256(json.dumps([public, names]).encode()).hexdigest()
     return {"names": names, "digest": mark} if names else None
+
+
+def _texts(value: Any) -> list[str]:
+    if isinstance(value, dict):
+        return _texts(list(value.values()))
+    if isinstance(value, list | tuple):
+        return [text for item in value for text in _texts(item)]
+    return [value] if isinstance(value, str) and value else []
 
 
 def _is_public(key: str, value: Any) -> bool:

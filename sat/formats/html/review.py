@@ -16,7 +16,7 @@ from sat.formats.html.privacy import public_run, withheld
 from sat.formats.html.sound import Packed, sound_blocks
 from sat.formats.native import to_document
 from sat.formats.passages import one_line, title
-from sat.transcript import Transcript
+from sat.transcript import Transcript, Turn, Word
 
 FOLDER = files("sat.formats.html") / "page"
 TRANSCRIPT_BLOCK = re.compile(rb'<script type="application/json" id="transcript-data">([^<]*)')
@@ -68,7 +68,8 @@ def _public(document: dict[str, Any]) -> dict[str, Any]:
 
 def _first_key(transcript: Transcript) -> str:
     """What the first version of the page filed its edits under, in the browser."""
-    spans = sorted([*transcript.turns, *transcript.words], key=lambda span: span.start)
+    spans: list[Turn | Word] = [*transcript.turns, *transcript.words]
+    spans.sort(key=lambda span: span.start)
     names = dict.fromkeys(span.speaker for span in spans if span.speaker is not None)
     slots: dict[str | None, int] = {name: slot for slot, name in enumerate(names)}
     words = [(w.text, w.start, w.end, slots.get(w.speaker)) for w in transcript.words]

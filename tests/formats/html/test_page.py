@@ -381,7 +381,9 @@ def test_full_storage_is_shown_and_guarded(chat):
 
 def test_private_settings_stay_out_of_the_page_and_in_the_saved_json(tab, tmp_path):
     settings = {"vocabulary": "Zelenka", "voices": "ward7.json", "speakers": 2, "model": "tiny"}
-    run = Run({"whisper": "/home/kim/m"}, settings, notices=("See /home/kim/a.", "Fine."))
+    run = Run(
+        {"whisper": "/home/kim/m"}, settings, notices=("See /home/kim/a.", "ward7.json is old.")
+    )
     opened(tab, replace(spoken(("1", "a b")), id="talk", run=run), tmp_path)
     assert not any(
         it in (tmp_path / "talk.html").read_text() for it in ("Zelenka", "ward7", "/kim/")
