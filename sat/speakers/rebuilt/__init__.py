@@ -7,7 +7,7 @@ from pathlib import Path
 from sat.models import store
 from sat.models.networks import CAMPPLUS, SEGMENTATION
 
-FOLDER = "diarizer-1"  # Raise the number whenever kaldi_stage/fast writes other graphs.
+FOLDER = "diarizer-2"  # Raise the number whenever this package writes other graphs.
 BUILDERS = {SEGMENTATION.sha256: "pyannet", CAMPPLUS.sha256: "campplus"}
 
 
@@ -20,7 +20,7 @@ def fastest(path: Path, device: str = "cpu") -> Path:
             return path
 
         def build(folder: Path) -> None:
-            import_module(f"kaldi_stage.fast.{name}").rebuild(path, folder / "network.onnx")
+            import_module(f"{__name__}.{name}").rebuild(path, folder / "network.onnx")
 
         return store.build_once(store.root() / FOLDER / name, build) / "network.onnx"
     except OSError:

@@ -11,36 +11,41 @@ import numpy as np
 import onnx
 
 from kaldi_stage.embedding import BINS
-from kaldi_stage.fast.graph import Graph, weights_of
 from kaldi_stage.types import Floats
+from sat.models.graphs import Graph, building
+from sat.speakers.rebuilt.weights import weights_of
 
 BLOCKS = ((12, 1), (24, 2), (16, 2))  # layers and dilation
 SEGMENT = 100  # frames of 20 ms that share a context
 EPSILON = 1e-5  # the batch norms'
+ZERO, ONE = np.int64(0), np.int64(1)
 
 Weights = Iterator[list[Floats]]
 
 
 def rebuild(source: Path, target: Path) -> None:
-    exported, g = onnx.load(source).graph, Graph()
+    with building(target, {"x": [1, "frames", BINS]}, quantised=False) as (g, outputs):
+        outputs.append(_network(g, onnx.load(source).graph))
+
+
+def _network(g: Graph, exported: onnx.GraphProto) -> str:
     convs, norms = weights_of(exported, "Conv"), weights_of(exported, "BatchNormalization")
     x = _front(g, convs)  # [frames, 128]
-    frames = g("Gather", g("Shape", x), 0)
-    time = g("Range", 0, frames, 1)
-    segment = g("Div", time, SEGMENT)
+    frames = g.Gather(g.Shape(x), ZERO)
+    time = g.Range(ZERO, frames, ONE)
+    segment = g.Div(time, np.int64(SEGMENT))
     pooling = _pooling(g, segment)
     for layers, dilation in BLOCKS:
-        taps = g("Add", g("Unsqueeze", time, [1]), np.arange(3) * dilation)
+        taps = g.Add(g.Unsqueeze(time, [1]), np.arange(3) * dilation)
         for _ in range(layers):
-            hidden = g("Relu", _normed_linear(g, x, next(norms), *next(convs)))
+            hidden = g.Relu(_normed_linear(g, x, next(norms), *next(convs)))
             local = _convolve(g, hidden, next(convs)[0], taps, dilation)
-            mask = g("Gather", _mask(g, g("MatMul", pooling, hidden), convs), segment)
-            x = g("Concat", x, g("Mul", local, mask), axis=1)
+            mask = g.Gather(_mask(g, g.MatMul(pooling, hidden), convs), segment)
+            x = g.Concat(x, g.Mul(local, mask), axis=1)
         x = _normed_linear(g, x, next(norms), *next(convs))
-    statistics = _statistics(g, g("Relu", x), frames)
+    statistics = _statistics(g, g.Relu(x), frames)
     (kernel,), (gain, shift) = next(convs), _affine(*next(norms))
-    xvector = g("Gemm", statistics, kernel[..., 0].T * gain, shift)
-    g.save(target, [1, "frames", BINS], xvector)
+    return g.Gemm(statistics, kernel[..., 0].T * gain, shift)
 
 
 def _front(g: Graph, convs: Weights) -> str:
@@ -48,25 +53,25 @@ def _front(g: Graph, convs: Weights) -> str:
 
     def conv(x: str, stride: int = 1) -> str:
         kernel, bias = next(convs)
-        return g("Conv", x, kernel, bias, strides=[stride, 1], pads=[kernel.shape[-1] // 2] * 4)
+        return g.Conv(x, kernel, bias, strides=[stride, 1], pads=[kernel.shape[-1] // 2] * 4)
 
-    x = g("Relu", conv(g("Unsqueeze", g("Transpose", "x", perm=[0, 2, 1]), [1])))
+    x = g.Relu(conv(g.Unsqueeze(g.Transpose("x", perm=[0, 2, 1]), [1])))
     for stride in (2, 1, 2, 1):
-        inner = conv(g("Relu", conv(x, stride)))
-        x = g("Relu", g("Add", inner, conv(x, stride) if stride > 1 else x))
-    x = g("Relu", conv(x, 2))  # [1, channels, bands, frames]
+        inner = conv(g.Relu(conv(x, stride)))
+        x = g.Relu(g.Add(inner, conv(x, stride) if stride > 1 else x))
+    x = g.Relu(conv(x, 2))  # [1, channels, bands, frames]
     kernel, bias = next(convs)
     kernel = kernel.reshape(len(kernel), -1, BINS // 8, kernel.shape[-1])
-    x = g("Relu", g("Conv", x, kernel, bias, strides=[1, 2], pads=[0, 2, 0, 2]))
-    return g("Transpose", g("Squeeze", x, [0, 2]))
+    x = g.Relu(g.Conv(x, kernel, bias, strides=[1, 2], pads=[0, 2, 0, 2]))
+    return g.Transpose(g.Squeeze(x, [0, 2]))
 
 
 def _pooling(g: Graph, segment: str) -> str:
     """[segments, frames]: takes frames to their segment's mean plus the mean of them all."""
-    segments = g("Range", 0, g("Add", g("ReduceMax", segment, keepdims=0), 1), 1)
-    member = g("Cast", g("Equal", g("Unsqueeze", segments, [1]), segment), to=1)
-    own = g("Div", member, g("ReduceSum", member, [1]))
-    return g("Add", own, g("Reciprocal", g("ReduceSum", member)))
+    segments = g.Range(ZERO, g.Add(g.ReduceMax(segment, keepdims=0), ONE), ONE)
+    member = g.Cast(g.Equal(g.Unsqueeze(segments, [1]), segment), to=onnx.TensorProto.FLOAT)
+    own = g.Div(member, g.ReduceSum(member, [1]))
+    return g.Add(own, g.Reciprocal(g.ReduceSum(member)))
 
 
 def _normed_linear(
@@ -75,8 +80,8 @@ def _normed_linear(
     """Batch norm, ReLU and a linear layer: relu(a x + b) is |a| max(±x, -b / |a|) + b."""
     gain, shift = _affine(*norm)
     size, matrix = np.maximum(np.abs(gain), 1e-12), kernel[..., 0].T
-    x = g("Max", g("Mul", x, np.sign(gain)) if gain.min() < 0 else x, -shift / size)
-    return g("Gemm", x, matrix * size[:, None], shift @ matrix + bias)
+    x = g.Max(g.Mul(x, np.sign(gain)) if gain.min() < 0 else x, -shift / size)
+    return g.Gemm(x, matrix * size[:, None], shift @ matrix + bias)
 
 
 def _affine(gain: Floats, shift: Floats, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
@@ -85,20 +90,20 @@ def _affine(gain: Floats, shift: Floats, mean: Floats, variance: Floats) -> tupl
 
 
 def _convolve(g: Graph, x: str, kernel: Floats, taps: str, dilation: int) -> str:
-    rows = g("Flatten", g("Gather", g("Pad", x, [dilation, 0, dilation, 0]), taps))
-    return g("MatMul", rows, kernel.T.reshape(-1, len(kernel)))
+    rows = g.Flatten(g.Gather(g.Pad(x, [dilation, 0, dilation, 0]), taps))
+    return g.MatMul(rows, kernel.T.reshape(-1, len(kernel)))
 
 
 def _mask(g: Graph, context: str, convs: Weights) -> str:
     for activation in ("Relu", "Sigmoid"):
         kernel, bias = next(convs)
-        context = g(activation, g("Gemm", context, kernel[..., 0].T, bias))
+        context = getattr(g, activation)(g.Gemm(context, kernel[..., 0].T, bias))
     return context
 
 
 def _statistics(g: Graph, x: str, frames: str) -> str:
     """[1, 2 × channels]: the mean and the unbiased deviation over time."""
-    mean = g("ReduceMean", x, axes=[0])
-    squares = g("ReduceSumSquare", g("Sub", x, mean), axes=[0])
-    deviation = g("Sqrt", g("Div", squares, g("Cast", g("Sub", frames, 1), to=1)))
-    return g("Concat", mean, deviation, axis=1)
+    mean = g.ReduceMean(x, [0])
+    squares = g.ReduceSumSquare(g.Sub(x, mean), [0])
+    deviation = g.Sqrt(g.Div(squares, g.Cast(g.Sub(frames, ONE), to=onnx.TensorProto.FLOAT)))
+    return g.Concat(mean, deviation, axis=1)

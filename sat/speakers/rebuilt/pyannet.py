@@ -7,36 +7,40 @@ import onnx
 from numpy.typing import NDArray
 from onnx import numpy_helper
 
-from kaldi_stage.fast.graph import ORT, Graph, weights_of
 from kaldi_stage.segmentation import WINDOW_SAMPLES
 from kaldi_stage.types import Floats
+from sat.models.graphs import LARGEST_WEIGHT, ONNXRUNTIME, Graph, building
+from sat.speakers.rebuilt.weights import weights_of
 
 STRIDE = 10  # samples between the outputs of the sinc filters
 POOL = 3
 LSTM = {"direction": "bidirectional", "hidden_size": 128}
-LARGEST_WEIGHT = 64  # Beyond this, AVX2's sum of two uint8 × int8 products can overflow.
 
 
 def rebuild(source: Path, target: Path) -> None:
-    exported, g = onnx.load(source).graph, Graph()
+    with building(target, {"x": ["windows", 1, WINDOW_SAMPLES]}, quantised=False) as (g, outputs):
+        outputs.append(_network(g, onnx.load(source).graph))
+
+
+def _network(g: Graph, exported: onnx.GraphProto) -> str:
     norms = weights_of(exported, "InstanceNormalization")
-    x = g("Unsqueeze", g("InstanceNormalization", "x", *next(norms)), [2])
-    x = g("Abs", g("Conv", x, _filters(exported)[:, None], strides=[1, STRIDE]))
+    x = g.Unsqueeze(g.InstanceNormalization("x", *next(norms)), [2])
+    x = g.Abs(g.Conv(x, _filters(exported)[:, None], strides=[1, STRIDE]))
     for conv in [None, *weights_of(exported, "Conv")]:
         if conv:
-            x = g("Conv", x, conv[0][:, :, None], conv[1])
-        x = g("MaxPool", x, kernel_shape=[1, POOL], strides=[1, POOL])
-        x = g("LeakyRelu", g("InstanceNormalization", x, *next(norms)))
-    x = g("Transpose", g("Squeeze", x, [2]), perm=[2, 0, 1])  # [frames, windows, channels]
+            x = g.Conv(x, conv[0][:, :, None], conv[1])
+        x = g.MaxPool(x, kernel_shape=[1, POOL], strides=[1, POOL])
+        x = g.LeakyRelu(g.InstanceNormalization(x, *next(norms)))
+    x = g.Transpose(g.Squeeze(x, [2]), perm=[2, 0, 1])  # [frames, windows, channels]
     for index, weights in enumerate(weights_of(exported, "LSTM")):
         # The first one's input has no bound: one click would coarsen its whole batch in int8.
-        x = _int8_lstm(g, x, *weights) if index else g("LSTM", x, *weights, **LSTM)
-        x = g("Reshape", g("Transpose", x, perm=[0, 2, 1, 3]), [0, 0, -1])
-    x = g("Transpose", x, perm=[1, 0, 2])
+        x = _int8_lstm(g, x, *weights) if index else g.LSTM(x, *weights, **LSTM)
+        x = g.Reshape(g.Transpose(x, perm=[0, 2, 1, 3]), [0, 0, -1])
+    x = g.Transpose(x, perm=[1, 0, 2])
     layers = zip(weights_of(exported, "MatMul"), weights_of(exported, "Add"), strict=True)
     for index, ((matrix,), (bias,)) in enumerate(layers):
-        x = g("Add", g("MatMul", g("LeakyRelu", x) if index else x, matrix), bias)
-    g.save(target, ["windows", 1, WINDOW_SAMPLES], x)
+        x = g.Add(g.MatMul(g.LeakyRelu(x) if index else x, matrix), bias)
+    return x
 
 
 def _filters(exported: onnx.GraphProto) -> Floats:
@@ -52,7 +56,7 @@ def _int8_lstm(g: Graph, x: str, inputs: Floats, recurrent: Floats, bias: Floats
     zeros = np.zeros(w_scales.shape, np.int8)
     unused = [""] * 4  # lengths, the two first states, and peepholes
     scales = w_scales, zeros, r_scales, zeros
-    return g("DynamicQuantizeLSTM", x, w, r, bias, *unused, *scales, domain=ORT, **LSTM)
+    return g.DynamicQuantizeLSTM(x, w, r, bias, *unused, *scales, domain=ONNXRUNTIME, **LSTM)
 
 
 def _to_int8(weights: Floats) -> tuple[NDArray[np.int8], Floats]:

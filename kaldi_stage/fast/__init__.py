@@ -1,1 +1,0 @@
-"""The two published networks, rebuilt from their weights as graphs that run faster on a CPU."""
