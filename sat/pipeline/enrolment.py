@@ -24,6 +24,7 @@ from sat.pipeline.models import Models
 from sat.runtime.workers import Workers
 from sat.speakers.voices import name_voices, read_voices, store
 from sat.speakers.voices.calibration import calibration_for, threshold
+from sat.speakers.voices.matching import ALIKE
 from sat.speakers.voices.store import Print
 from sat.transcript import Transcript, Turn, Word
 
@@ -31,7 +32,6 @@ LEAST_SECONDS = 3.0
 ADVISED_SECONDS = 15.0
 MOST_SECONDS = 120.0  # taken from one transcript
 LEAST_SHARE = 0.8  # of a clip's speech that must be one voice
-ALIKE = 1.5  # the score above which two voices, both given as one person, are taken to be so
 PIECE_SECONDS = (0.4, 2.5)  # about the range of the diarizer's own pieces
 STEP = 0.02  # seconds
 

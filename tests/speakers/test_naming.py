@@ -79,3 +79,24 @@ def test_the_builtin_network_is_calibrated():
 
 def test_campplus_is_calibrated(campplus):
     assert isinstance(calibration_for(Embedder(campplus)), Fitted)
+
+
+class Table:
+    """A calibration whose scores are given."""
+
+    def __init__(self, *rows):
+        self.rows = np.array(rows, float)
+
+    def scores(self, voices, enrolled):
+        return self.rows
+
+    def names(self):
+        return named(self, people(self.rows.shape[1]), people(len(self.rows)))
+
+
+def test_the_other_speakers_show_what_a_stranger_scores():
+    assert Table([2.6, -1.5]).names() == {}
+    assert Table([2.6, -1.5], [-1.5, -1.2]).names() == {"1": "P0"}
+    assert Table([2.0, -4], [-4, -4]).names() == {}
+    assert Table([3.2]).names() == {"1": "P0"}
+    assert Table([3.2], [1.2], [1.4]).names() == {}  # Here everybody sounds like P0.

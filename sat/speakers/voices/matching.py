@@ -13,6 +13,8 @@ from sat.speakers.voices import store
 from sat.speakers.voices.calibration import Calibration, Generic, calibration_for, threshold
 
 MARGIN = 0.5  # standard deviations by which a name must beat the next best
+ALIKE = 1.5  # the score above which two voices may well be one person's
+MOST_RELIEF = 0.6  # The bar falls no further, since two people may be alike among unlike others.
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +52,27 @@ def name_voices(voices: Voices, heard: Mapping[str, Floats]) -> dict[str, str]:
     if not voices.names or not heard:
         return {}
     scores = voices.calibration.scores(np.array(list(heard.values())), voices.vectors)
-    bar = threshold(len(voices.names))
+    bars = threshold(len(voices.names)) + _usual(scores)
     labels: dict[str, str] = {}
     for speaker in np.argsort(-scores.max(axis=1), kind="stable"):
         row = scores[speaker]
-        if row.max() > bar and (row > row.max() - MARGIN).sum() == 1:
+        if row.max() > bars[speaker, row.argmax()] and (row > row.max() - MARGIN).sum() == 1:
             labels.setdefault(voices.names[row.argmax()], list(heard)[speaker])
     return {label: name for name, label in labels.items()}
+
+
+def _usual(scores: Floats) -> Floats:
+    """[speakers, names]: what strangers score here, as far as the other pairs show it.
+
+    The calibration assumes the worst, a group of people who sound alike, and so 0. A name's scores
+    with the other speakers tell otherwise, and so do a speaker's with the other names. The more
+    cautious of the two means counts, each with that 0 as one more score.
+    """
+    strangers = (scores < scores.max(axis=1, keepdims=True)) | (scores < ALIKE)
+    known = scores * strangers
+    means = [
+        (known.sum(axis, keepdims=True) - known)
+        / (strangers.sum(axis, keepdims=True) - strangers + 1)
+        for axis in (0, 1)
+    ]
+    return np.maximum(*means).clip(min=-MOST_RELIEF)
