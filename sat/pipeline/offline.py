@@ -41,8 +41,11 @@ def diarize(job: Job) -> Result:
     with stopping_all():  # With no recogniser, only these networks could use a GPU.
         devices.choose(job.options.device, "onnxruntime")
     names = stages.name_reader(job)
-    diarization, _ = join_channels(stages.find_speakers(job, stages.find_speech(job)))
-    transcript = Transcript(turns=to_turns(diarization)).rename(names(diarization))
+    channels = stages.find_speech(job)
+    parts = stages.find_speakers(job, channels)
+    diarization, _ = join_channels(parts)
+    tracks = stages.names_from_tracks(job, channels, parts)
+    transcript = _named(Transcript(turns=to_turns(diarization)), tracks, names(diarization))
     return Result(job.sign(transcript, with_words=False), diarization)
 
 
@@ -63,7 +66,9 @@ def _with_own_turns(job: Job, words: Transcript | None) -> Result:
         ]
         diarization, joined = join_channels(parts, attributed)
     language = next((own.language for own in said if own.language), None)
-    transcript = Transcript(joined, to_turns(diarization), language).rename(names(diarization))
+    tracks = stages.names_from_tracks(job, channels, parts)
+    numbered = Transcript(joined, to_turns(diarization), language)
+    transcript = _named(numbered, tracks, names(diarization))
     return Result(job.sign(transcript, () if words else said), diarization)
 
 
@@ -72,6 +77,12 @@ def _with_turns(job: Job, words: Transcript | None) -> Result:
     said = words or stages.recognise(job, channel, job.options.language, lambda: turns)
     transcript = Transcript(attribute_words(said.words, turns), turns, said.language)
     return Result(job.sign(transcript, () if words else [said]), None)
+
+
+def _named(numbered: Transcript, tracks: dict[str, str], voices: dict[str, str]) -> Transcript:
+    """An enrolled name goes before a track's, and no track shares a name that a voice has won."""
+    free = {label: name for label, name in tracks.items() if name not in voices.values()}
+    return replace(numbered, speaker_order=tuple(tracks)).rename(free | voices)
 
 
 def _refine(job: Job, draft: Result) -> Result:

@@ -14,7 +14,7 @@ from sat.pipeline import given
 from sat.pipeline.job import Job, speaker_count
 from sat.runtime.once import stopping_all
 from sat.speakers import diarizing
-from sat.speakers.channels import Mode, choose_channels, share_speakers
+from sat.speakers.channels import Mode, choose_channels, share_speakers, track_names
 from sat.speakers.diarizing import Channel, to_turns
 from sat.transcript import Source, Transcript, Turn
 
@@ -39,10 +39,7 @@ def find_speech(job: Job, mixed: bool = False) -> list[Channel]:
     with job.timing("segmentation"):
         mode: Mode = "mix" if mixed or options.speech else options.channels
         signals = choose_channels(job.recording, mode, speaker_count(options))
-        return [
-            _segment(job, samples, index if len(signals) > 1 else None, regions)
-            for index, samples in enumerate(signals)
-        ]
+        return [_segment(job, samples, key, regions) for key, samples in signals.items()]
 
 
 def find_speakers(job: Job, channels: Sequence[Channel]) -> list[Diarization]:
@@ -97,6 +94,15 @@ def name_reader(job: Job) -> Callable[[Diarization], dict[str, str]]:
 
     with stopping_all():
         return partial(name_speakers, read_voices(Path(job.options.voices), job.models.embedder))
+
+
+def names_from_tracks(
+    job: Job, channels: Sequence[Channel], parts: Sequence[Diarization]
+) -> dict[str, str]:
+    """Where each of several files was heard apart, its speakers take its name."""
+    names = job.recording.track_names
+    heard = [names[channel.key] for channel in channels if names and channel.key is not None]
+    return track_names(parts, heard) if heard else {}
 
 
 def analyse(job: Job) -> Analysis:

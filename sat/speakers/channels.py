@@ -1,6 +1,6 @@
 """Take speakers from channels: choose those to hear apart, and join what each one gave."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -19,17 +19,17 @@ Assign = Callable[[SpeakerCount], Diarization]
 
 def choose_channels(
     recording: Recording, mode: Mode = "auto", count: SpeakerCount = ANY_COUNT
-) -> tuple[Samples, ...]:
-    """The mix alone, or each channel that has a sound of its own, without the others' bleed."""
+) -> Mapping[int | None, Samples]:
+    """The mix, under None; or by number each channel with a sound of its own, less the bleed."""
     if mode == "mix" or (mode == "auto" and len(recording.channels) == 1):
-        return (recording.samples,)
+        return {None: recording.samples}
     channels = _separate_channels(recording, only_if_clear=mode == "auto")
     name = recording.source.name
     if len(channels) < 2 or len(channels) > (count.most or len(channels)):
         if mode == "split":
             cause = "no separate channels" if len(channels) < 2 else "more channels than speakers"
             progress.notice(f"{name}: has {cause}, so speakers are told apart by voice")
-        return (recording.samples,)
+        return {None: recording.samples}
     if mode == "auto":
         progress.notice(
             f"{name}: its {len(channels)} channels are separate, so each is heard apart"
@@ -37,17 +37,17 @@ def choose_channels(
     return channels
 
 
-def _separate_channels(recording: Recording, only_if_clear: bool) -> tuple[Samples, ...]:
+def _separate_channels(recording: Recording, only_if_clear: bool) -> dict[int | None, Samples]:
     length = len(recording.samples)
     power = np.array([frame_power(channel, length) for channel in recording.channels])
     found = separate(power)
     if only_if_clear and not found.clear:
-        return ()
+        return {}
     gains = np.array([level_gain(row) for row in power], np.float32)
-    return tuple(
-        Blend([recording.channels[channel]], keep[:, None] * gains[channel], FRAME, length)
+    return {
+        channel: Blend([recording.channels[channel]], keep[:, None] * gains[channel], FRAME, length)
         for channel, keep in found.keep.items()
-    )
+    }
 
 
 def share_speakers(
@@ -88,13 +88,7 @@ def join_channels(
     """One set of speakers, numbered by first appearance, and all the words in order of time."""
     if len(parts) == 1:
         return parts[0], tuple(words[0] if words else ())
-    turns = sorted(
-        (a, b, (channel, who)) for channel, p in enumerate(parts) for a, b, who in p.turns
-    )
-    everyone = [
-        (channel, who) for channel, part in enumerate(parts) for who in range(len(part.voices))
-    ]
-    order = list(dict.fromkeys([*(speaker for _, _, speaker in turns), *everyone]))
+    turns, order = _all_turns(parts), _order(parts)
     if not order:
         return parts[0], ()
     joined = Diarization(
@@ -111,3 +105,26 @@ def join_channels(
         for word in said
     ]
     return joined, tuple(sorted(spoken, key=lambda word: word.start))
+
+
+def track_names(parts: Sequence[Diarization], tracks: Sequence[str]) -> dict[str, str]:
+    """From each joined speaker's label to their track's name, in the order of the tracks."""
+    names = {}
+    for label, (channel, who) in sorted(enumerate(_order(parts), 1), key=lambda pair: pair[1]):
+        several = len(parts[channel].voices) > 1
+        names[str(label)] = f"{tracks[channel]} {who + 1}" if several else tracks[channel]
+    return names
+
+
+def _all_turns(parts: Sequence[Diarization]) -> list[tuple[float, float, tuple[int, int]]]:
+    return sorted(
+        (a, b, (channel, who)) for channel, part in enumerate(parts) for a, b, who in part.turns
+    )
+
+
+def _order(parts: Sequence[Diarization]) -> list[tuple[int, int]]:
+    """Each speaker's channel and number in it, by first appearance."""
+    everyone = [
+        (channel, who) for channel, part in enumerate(parts) for who in range(len(part.voices))
+    ]
+    return list(dict.fromkeys([*(speaker for _, _, speaker in _all_turns(parts)), *everyone]))

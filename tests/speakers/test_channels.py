@@ -4,7 +4,7 @@ from audio_inputs import RATE, across_a_room, tune, write
 
 from kaldi_stage.types import Diarization, SpeakerCount
 from sat.audio import open_recording
-from sat.speakers.channels import choose_channels, join_channels, share_speakers
+from sat.speakers.channels import choose_channels, join_channels, share_speakers, track_names
 from sat.transcript import Word
 
 HOST_ALONE = slice(round(0.5 * RATE), round(4.4 * RATE))
@@ -14,7 +14,7 @@ GUEST_ALONE = slice(7 * RATE, 12 * RATE)
 def sides_of(channels, mode="auto", **count):
     hiss = np.random.default_rng(0).normal(0, 1e-4, np.shape(channels))
     recording = open_recording(np.array(channels) + hiss)
-    return [side[:] for side in choose_channels(recording, mode, SpeakerCount(**count))]
+    return [side[:] for side in choose_channels(recording, mode, SpeakerCount(**count)).values()]
 
 
 def share_kept(side, voice):
@@ -101,7 +101,7 @@ def test_files_are_the_tracks_of_one_recording(tmp_path, parties):
         write(tmp_path / "guest.wav", guest),
     ]
     with open_recording(paths) as recording:
-        first, second = choose_channels(recording)
+        first, second = choose_channels(recording).values()
         assert len(first) == len(second) == len(recording.samples) == len(guest)
         assert share_kept(first[:], host) == pytest.approx(1, abs=0.02)
         assert share_kept(second[:], guest) == pytest.approx(1, abs=0.02)
@@ -151,3 +151,10 @@ def test_sides_are_joined_with_speakers_in_order_of_appearance():
     assert joined.voices[:, 0].tolist() == [3, 1, 2]
     assert joined.activity[3].tolist() == [1, 1, 0]
     assert "".join(word.text + word.speaker for word in spoken) == " a1 b2 c1 d3"
+
+
+def test_speakers_are_named_after_their_tracks_in_the_tracks_order():
+    late = diarization((2, 5, 0), (8, 9, 1), voices=[[1, 0], [2, 0]])
+    parts = [late, diarization(voices=np.zeros((0, 2))), diarization((0, 4, 0), voices=[[3, 0]])]
+    names = track_names(parts, ["studio", "hum", "guest"])
+    assert list(names.items()) == [("2", "studio 1"), ("3", "studio 2"), ("1", "guest")]
