@@ -65,7 +65,7 @@ def test_a_job_outlives_a_kill_and_its_transcript_is_reviewed(tab, expect, speec
         tab.get_by_label("Name of Speaker 1").fill("Host")
         tab.get_by_role("button", name="Play").click()
         expect(tab.locator("#now")).not_to_have_text("0:00")
-        until(lambda: tab.evaluate("1") and "Host" in (folder / "talk.srt").read_text())
+        until(lambda: "Host" in (folder / "talk.srt").read_text())
         with tab.expect_download() as download:
             tab.get_by_role("button", name="Download").click()
             tab.get_by_role("button", name="docx").click()
@@ -135,7 +135,7 @@ def test_an_upload_survives_a_click_on_a_transcript_and_warns_of_a_reload(tab, e
     expect(opened.value).to_have_title(re.compile("lighthouse"))
     opened.value.close()
     tab.evaluate("location.reload()")
-    until(lambda: tab.evaluate("1") and warnings and held)
+    until(lambda: tab.evaluate("1") and warnings and held)  # Events arrive only during a call.
     assert warnings == ["beforeunload"]
     held[0].continue_()
     card(tab, "slow.wav").get_by_role("button", name="Remove").click()
@@ -210,11 +210,18 @@ def test_a_lost_request_fails_no_job_and_a_double_click_cancels_one(tab, expect,
 def test_firefox_uploads_lists_and_searches(firefox, server, tmp_path):
     file = spoken(("1", "A quick red panda.")).write(tmp_path / "red panda.json")
     firefox.goto(server.url)
-    firefox.locator("#files").set_input_files(file)
-    row(firefox, "red panda").wait_for()
-    firefox.get_by_label("Search all transcripts").fill("quick red")
-    firefox.locator(".hit").click()
-    assert firefox.locator(".selected").inner_text().strip() == "quick"
+    where, locator = {"context": firefox.context}, {"type": "css", "value": "#files"}
+    [chooser] = firefox.ask("browsingContext.locateNodes", locator=locator, **where)["nodes"]
+    element = {"sharedId": chooser["sharedId"]}
+    firefox.ask("input.setFiles", element=element, files=[str(file)], **where)
+    firefox.until("document.querySelector('#transcripts').textContent.includes('red panda')")
+    firefox.until("!document.querySelector('#uploads li')")
+    firefox.until("!document.querySelector('#search').focus()")
+    firefox.type("quick red")
+    firefox.until("document.querySelector('.hit mark')?.textContent === 'quick red'")
+    firefox.until("!document.querySelector('.hit').scrollIntoView()")
+    firefox.click(".hit")
+    assert firefox.until("document.querySelector('.selected')?.textContent").strip() == "quick"
 
 
 def test_pasted_text_is_refined(tab, expect, tmp_path):

@@ -247,10 +247,13 @@ def test_a_kill_loses_no_job_edit_or_failure(tmp_path, example, speech):
             )
             server.kill()
 
+    order = {"recording": "deadly.wav", "starts": 5, "version": 1}
+    (folder / ".sat/jobs/deadly.json").write_text(json.dumps(order))
     with serving(folder, *SMALL) as again:
+        assert job(again, "deadly")["error"] == "The server stopped 5 times during it."
         assert again.token == server.token
         assert "Howdy" in file.read_text() and "Howdy" in (folder / "old.srt").read_text()
-        until(lambda: len(again.listing()["jobs"]) == 2)
+        until(lambda: len(again.listing()["jobs"]) == 3)
         assert (job(again, failed)["error"], job(again, failed)["settings"]) == (
             cause,
             {"speakers": "3"},
