@@ -3,7 +3,6 @@
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict
 from functools import lru_cache
 from typing import Any
 
@@ -17,6 +16,7 @@ from sat.transcript import Transcript, Word
 PAGE = 25  # rows. Only those that are shown are read, so a large library opens as a small one.
 SEARCH_SLICE = 0.2  # seconds of searching for each reply, so that hits show as they are found
 MOST_HITS = 200  # in one transcript
+HIT = ("word", "start", "speaker", "text", "span")
 
 
 def rows(library: Library, count: int = PAGE) -> dict[str, Any]:
@@ -34,7 +34,7 @@ def search(library: Library, text: str, after: str = "") -> dict[str, Any]:
         with suppress(SatError):  # Its row in the list says what is wrong with it.
             title = Word(library.place(entry.path).rpartition(".")[0], 0, 0)
             if (hits := matches(wanted, entry.path)) or matches(wanted, Transcript((title,))):
-                shown = [asdict(hit) | {"file": None} for hit in hits[:MOST_HITS]]
+                shown = [{key: getattr(hit, key) for key in HIT} for hit in hits[:MOST_HITS]]
                 found.append(_heading(library, entry) | {"hits": shown, "count": len(hits)})
         if done < len(entries) and (time.monotonic() > deadline or len(found) == PAGE):
             return {"found": found, "next": _position(entry), "left": len(entries) - done}
