@@ -3,6 +3,7 @@ import re
 import shutil
 import subprocess
 import sys
+from base64 import b64decode
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from refiner_models import trained_run
 
 import sat
 from sat import SatError
+from sat.audio import open_recording
 from sat.pipeline.models import Models
 
 
@@ -57,6 +59,17 @@ def test_x_vectors_are_clustered_with_no_audio(command, example):
     command("diarize", "--xvectors", ark, "--segments", segments, "--speakers", 2, "-o", "out")
     lines = [line.split() for line in Path("out/conversation.rttm").read_text().splitlines()]
     assert {(line[1], line[7]) for line in lines} == {("conversation", "1"), ("conversation", "2")}
+
+
+def test_tracks_name_their_speakers_in_order_and_a_later_page_has_them_all(command, parties):
+    host, guest = parties[:, : 12 * RATE]
+    files = write(Path("Zoe.wav"), guest), write(Path("Adam.flac"), host)
+    command("diarize", "--as-tracks", *files, "-f", "json")
+    stored = sat.load("Zoe.json")
+    assert stored.speakers == ("Zoe", "Adam") and stored.turns[0].speaker == "Adam"
+    page = stored.write("later.html").read_text()
+    with open_recording(b64decode(re.search(r'class="sound"[^>]*>([^<]+)', page)[1])) as sound:
+        assert min(sound.samples[a * RATE : b * RATE].std() for a, b in ((1, 4), (7, 11))) > 0.01
 
 
 def test_a_recording_with_no_speech_gets_a_notice(command):
