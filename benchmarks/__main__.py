@@ -22,11 +22,12 @@ from benchmarks.sections import (
     startup,
     threads,
     transcription,
+    words,
 )
 from sat import SatError
 
 # Transcription comes before diarization, which labels its words.
-MODULES = scoring, startup, accuracy, transcription, diarization, threads, growth
+MODULES = scoring, startup, accuracy, words, transcription, diarization, threads, growth
 SECTIONS = {module.__name__.rpartition(".")[2]: module for module in MODULES}
 CAMPPLUS = os.environ.get("SAT_TEST_CAMPPLUS", Path.home() / ".cache" / "sat-dev" / "campplus.onnx")
 FILTERS = {

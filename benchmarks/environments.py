@@ -17,6 +17,7 @@ PEERS = {
     "sherpa-onnx": [["sherpa-onnx==2.0.4", "numpy"]],
     "senko": [["senko==0.2.2", "kaldi-native-fbank"]],
     "faster-whisper": [["faster-whisper==1.2.1"]],
+    "onnx-asr": [["onnx-asr==0.12.0", "onnxruntime"]],
     "openai-whisper": [["openai-whisper==20250625"]],
 }
 # These borrow the torch that is installed beside sat. uv would fetch 3 GB of CUDA for each.

@@ -1,5 +1,6 @@
 """The audio that systems are given, and the scores of what they return."""
 
+import re
 import tempfile
 import wave
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ import numpy as np
 import sat
 from kaldi_stage.types import RATE
 from sat.audio import open_recording, probe
-from sat.files import replacing
+from sat.files import replacing, write_atomic
 from sat.scoring.evaluation import Sources
 
 BLOCK = 60 * RATE
@@ -35,6 +36,22 @@ def write_wav(source: Path, target: Path, most: float | None = None, repeats: in
             block = recording.samples[start : min(start + BLOCK, length)]
             wav.writeframes(np.rint(block * 32768).clip(-32768, 32767).astype("<i2").tobytes())
     return target
+
+
+def score_words(files: Sequence[Path], hyp: Path) -> dict[str, float]:
+    """With fillers left out of both sides, and "OK" read as "okay": both are a matter of style."""
+    references = [file.with_suffix(".stm") for file in files]
+    english = "languages" not in files[0].parts
+    with tempfile.TemporaryDirectory() as folder:
+        copies: dict[str, list[Path]] = {"ref": [], "hyp": []}
+        for side, paths in ("ref", references), ("hyp", sorted(hyp.glob("*.json"))):
+            for path in (p for p in paths if p.name.split(".")[0] in [f.stem for f in files]):
+                text = re.sub(r"(?i)\bok\b", "okay", path.read_text("utf-8"))
+                write_atomic(copy := Path(folder, side, path.name), text)
+                copies[side].append(copy)
+        normaliser = "whisper" if english else "diarizationlm"
+        report = sat.evaluate(*copies.values(), normaliser=normaliser, skip_fillers=not english)
+    return {name: report.counts(name).rate for name in report.metrics}
 
 
 def score(

@@ -1,39 +1,47 @@
-"""The whole of `sat transcribe`, speakers included, beside the two Whispers' timed words alone."""
+"""The whole of `sat transcribe`, speakers included, beside other tools' timed words alone."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 
+import sat
 from benchmarks.bench import Bench, Command
 from benchmarks.results import Result, Results, cell, percent, table, time_ratio
-from benchmarks.sounds import score
+from benchmarks.sounds import score_words, write_wav
 from sat.files import replacing
+from sat.models import parakeet
 from sat.models.checkpoints import locate
 from sat.models.conversion import converted
 from sat.words.whisper.engines import load_engine
 
-TWO_CALLS = ("CAR0004", "GAS0003")
-MODELS = {"base": (), "small": TWO_CALLS, "turbo": TWO_CALLS}  # and their calls, if not all
-PEERS = ("faster-whisper", "openai-whisper")
+CALL = ("CAR0004",)
+CLIP_SECONDS = 10
+RIVAL = "faster-whisper batched"
+# Each case's systems. In "default" and "clip", the peers' Whisper is large-v3-turbo.
+CASES = {
+    "default": ("sat", "sat turbo", RIVAL, "sat words", "onnx-asr"),
+    "clip": ("sat", "sat turbo"),
+    "base": ("sat base", RIVAL, "faster-whisper", "openai-whisper"),
+}
 
 
 def measure(bench: Bench) -> Iterator[Result]:
-    for model in bench.chosen("cases", MODELS):
-        files = bench.files("calls", MODELS[model])
-        systems = [*bench.networks, *PEERS] if model != "turbo" else ["sat campplus"]
-        for system in bench.chosen("systems", systems) if files else ():
-            command, wavs = _command(bench, system, model), bench.wavs(files)
-            bench.warm_up(command)
-            result = bench.process(("transcription", system, model), command, wavs)
-            out = bench.outputs("transcription", system, model)
-            scores = score(files, wavs, out)
-            scores["whisper_wer"] = score(files, wavs, out, "whisper")["wer"]
-            yield replace(result, scores=scores)
+    files = bench.files("calls", CALL)
+    for case in bench.chosen("cases", CASES) if files else ():
+        wavs = bench.wavs(files)
+        if case == "clip":
+            wavs = [write_wav(files[0], bench.work / "wav" / "clip.wav", CLIP_SECONDS)]
+        for system in bench.chosen("systems", CASES[case]):
+            command = _command(bench, system, "base" if case == "base" else "turbo", wavs)
+            bench.warm_up(command[:-2] if system == "sat words" else command)
+            result = bench.process(("transcription", system, case), command, wavs)
+            out = bench.outputs("transcription", system, case)
+            yield result if case == "clip" else replace(result, scores=score_words(files, out))
 
 
 def base_transcripts(bench: Bench, files: list[Path]) -> list[Path]:
     """sat's transcripts with the base model: this section's, or else made now and kept."""
-    folders = bench.outputs("transcription", "sat campplus", "base"), bench.outputs("words")
+    folders = bench.outputs("transcription", "sat base", "base"), bench.outputs("words")
     for folder in folders:
         paths = [folder / f"{file.stem}.json" for file in files]
         if all(path.exists() for path in paths):
@@ -43,13 +51,22 @@ def base_transcripts(bench: Bench, files: list[Path]) -> list[Path]:
     return paths
 
 
-def _command(bench: Bench, system: str, model: str) -> Command:
-    if system == "faster-whisper":
-        return bench.peer(system, "run_faster_whisper.py", model=converted(locate(model)))
+def _command(bench: Bench, system: str, model: str, wavs: list[Path]) -> Command:
+    if system.startswith("faster-whisper"):
+        settings = {"model": converted(locate(model)), "batched": system == RIVAL}
+        return bench.peer("faster-whisper", "run_faster_whisper.py", **settings)
     if system == "openai-whisper":
         checkpoint = _openai_checkpoint(model, bench.cache / f"whisper-{model}.pt")
         return bench.peer(system, "run_openai_whisper.py", model=checkpoint, size=model)
-    return bench.sat("transcribe", "--model", model, "--embedder", bench.networks[system])
+    if system == "onnx-asr":
+        return bench.peer(system, "run_onnx_asr.py", model=parakeet.converted())
+    if system == "sat words":  # The words stage alone: the language and the turns are given.
+        turns = bench.work / "turns.rttm"
+        found = (sat.diarize(wav, embedder=bench.campplus, state=False) for wav in wavs)
+        turns.write_bytes(b"".join(each.render("rttm") for each in found))
+        return bench.sat("transcribe", "--language", "en", "--turns", turns)
+    chosen = () if system == "sat" else ("--model", model)
+    return bench.sat("transcribe", *chosen, "--embedder", bench.campplus)
 
 
 def _openai_checkpoint(model: str, path: Path) -> Path:
@@ -65,18 +82,12 @@ def _openai_checkpoint(model: str, path: Path) -> Path:
 
 
 def report(results: Results) -> str:
-    header = (
-        *("Model", "Calls", "System", "Wall s", "× real time"),
-        *(f"Time ÷ {peer}'s" for peer in PEERS),
-        *("WER", "WER, Whisper's normaliser", "WDER", "Peak MB"),
-    )
+    header = "Case", "System", "Wall s", "× real time", f"× {RIVAL}", "WER", "Peak MB"
     rows = [
         (
-            *(run.case, str(len(run.files)), run.system, f"{run.wall:.0f}", f"{run.speed:.1f}"),
-            *(cell(time_ratio(run, results.get((peer, run.case))), "{:.2f}") for peer in PEERS),
-            *(percent(run, "wer"), percent(run, "whisper_wer")),
-            "-" if run.system in PEERS else percent(run, "wder"),
-            f"{run.megabytes:.0f}",
+            *(run.case, run.system, f"{run.wall:.1f}", f"{run.speed:.1f}"),
+            cell(time_ratio(results.get((RIVAL, run.case)), run), "{:.2f}"),
+            *(percent(run, "wer"), f"{run.megabytes:.0f}"),
         )
         for run in sorted(results.values(), key=lambda run: run.case)
     ]

@@ -16,7 +16,10 @@ from sat.runtime.once import stopping_all
 from sat.speakers import diarizing
 from sat.speakers.channels import Mode, choose_channels, share_speakers, track_names
 from sat.speakers.diarizing import Channel, to_turns
+from sat.speakers.faint import raise_faint_speech
 from sat.transcript import Source, Transcript, Turn
+
+LEVELLED = -1  # the key of the mix with its faint speech raised
 
 
 @dataclass(frozen=True)
@@ -120,8 +123,15 @@ def analyse(job: Job) -> Analysis:
 def _segment(job: Job, samples: Samples, key: int | None, regions: Floats | None) -> Channel:
     if job.options.recipe != "default":
         return replace(diarizing.find_speech(samples, None, run_in_turn, regions), key=key)
-    run = job.runner(key, job.models.segmenter_hash)
-    return replace(diarizing.find_speech(samples, job.models.segmenter, run, regions), key=key)
+    segmenter, run = job.models.segmenter, job.runner(key, job.models.segmenter_hash)
+    channel = diarizing.find_speech(samples, segmenter, run, regions)
+    # What is faint on one of several channels is the others' bleed.
+    if channel.segmentation and key is None and regions is None:
+        louder = raise_faint_speech(samples, channel.segmentation, segmenter, run)
+        if louder is not None:
+            key, run = LEVELLED, job.runner(LEVELLED, job.models.segmenter_hash)
+            channel = diarizing.find_speech(louder, segmenter, run)
+    return replace(channel, key=key)
 
 
 def _embedding(job: Job, key: int | None) -> Runner:

@@ -45,12 +45,18 @@ def _homes(words: Sequence[Word], packed: Floats, spans: Floats) -> list[int]:
             continue
         if ends_sentence(words[index].text):
             continue
-        if index and homes[index - 1] == here and ends_sentence(words[index - 1].text):
+        if index and homes[index - 1] == here and opens_sentence(words, index):
             if times[index, 1] > packed[here, 1] - (0 if ends_clause(words[index].text) else SLIP):
                 homes[index] = there
         elif ends_sentence(words[index + 1].text) and times[index + 1, 1] < packed[there, 0] + 0.1:
             homes[index + 1] = here
     return homes
+
+
+def opens_sentence(words: Sequence[Word], index: int) -> bool:
+    """After a full stop, or with a capital after a comma, as when the speaker changes."""
+    before, text = words[index - 1].text if index else ".", words[index].text.strip()
+    return ends_sentence(before) or (ends_clause(before) and len(text) > 1 and text.istitle())
 
 
 def _fitted(times: Floats, start: float, end: float) -> Floats:

@@ -37,7 +37,9 @@ def test_models_are_named_by_size_id_or_folder(tmp_path, monkeypatch):
     assert locate("Turbo") == Checkpoint("openai/whisper-large-v3-turbo")
     assert locate("base") == locate("openai/whisper-base")
     assert locate("./base").folder == (tmp_path / "base").resolve()
-    with pytest.raises(SatError, match="huge: not auto, parakeet, a folder, a hub id or a Whisper size"):
+    with pytest.raises(
+        SatError, match="huge: not auto, parakeet, a folder, a hub id or a Whisper size"
+    ):
         locate("huge")
 
 

@@ -1,0 +1,139 @@
+"""Parakeet itself, against the implementation in transformers, and as the default model."""
+
+import numpy as np
+import pytest
+
+import sat
+from kaldi_stage.types import RATE
+from metrics.alignment import distance
+from metrics.normalise import tokenise
+from sat.models import hub, parakeet
+from sat.options import Setup
+from sat.words.choice import Recognisers
+from sat.words.parakeet.features import log_mel
+from sat.words.parakeet.networks import BLANK, START
+from sat.words.parakeet.terms import term_tree
+from sat.words.recogniser import Request
+
+
+def tokens(text):
+    return list(tokenise([text], [0], "whisper").words)
+
+
+@pytest.fixture(scope="module")
+def model(default):
+    return default.models.recognisers.for_language("en")
+
+
+def test_the_features_are_those_of_transformers(samples):
+    transformers = pytest.importorskip("transformers", reason="needs the train extra")
+    pytest.importorskip("librosa", reason="needs librosa")
+    clip = samples[: 5 * RATE + 77]
+    theirs = transformers.ParakeetFeatureExtractor(feature_size=128)(clip, sampling_rate=RATE)
+    np.testing.assert_allclose(log_mel(clip), theirs["input_features"][0][:-1], atol=5e-3)
+
+
+def test_the_int8_networks_follow_those_of_transformers(model, weights, samples):
+    transformers = pytest.importorskip("transformers", reason="needs the train extra")
+    torch = pytest.importorskip("torch")
+    hub.fetch(parakeet.REPO, "config.json", revision=parakeet.REVISION)
+    theirs = transformers.ParakeetForTDT.from_pretrained(weights, local_files_only=True).eval()
+    mel, ours = log_mel(samples[: round(4.6 * RATE)]), model._networks
+    text = model._tokenizer.encode("Welcome back.").ids
+    with torch.no_grad():
+        frames = theirs.encoder_projector(theirs.encoder(torch.tensor(mel[None])).last_hidden_state)
+        predicted = theirs.decoder(torch.tensor([[BLANK, *text]]))[:, -1]
+        scores = theirs.joint.head(torch.relu(frames[0] + predicted)).numpy()
+    encoded, state = ours.encode(mel), START[None]
+    for token in [BLANK, *text]:
+        prediction, state = ours.predict([token], state)
+    for mine, right in (encoded, frames[0].numpy()), (prediction, predicted.numpy()):
+        assert np.linalg.norm(mine - right) < 0.1 * np.linalg.norm(right)
+    chances, durations = ours.join(encoded, prediction)
+    assert np.mean(chances.argmax(axis=1) == scores[:, : BLANK + 1].argmax(axis=1)) > 0.9
+    assert np.mean(durations.argmax(axis=1) == scores[:, BLANK + 1 :].argmax(axis=1)) > 0.85
+
+
+def test_the_default_hears_english_with_parakeet_at_any_thread_count(default, example, lines):
+    heard = default.transcribe(example)
+    assert heard.language == "en" and heard.run.models["parakeet"] == parakeet.REPO
+    assert "whisper" not in heard.run.models and not heard.run.notices
+    said = tokens(" ".join(line.text for line in lines))
+    assert distance(said, tokens(heard.text)) <= 0.03 * len(said)
+    for line in lines:
+        own = [w for w in heard.words if line.start - 0.2 <= w.start and w.end <= line.end + 0.2]
+        assert len(own) == len(line.text.split())
+        assert own[0].start - line.start < 0.3 and line.end - own[-1].end < 0.4
+    assert all(w.end - w.start > 0.05 and 0 < w.confidence <= 1 for w in heard.words)
+    alone = sat.Pipeline(embedder="builtin", threads=1, state=False)
+    alone.models = default.models
+    assert alone.transcribe(example).words == heard.words
+
+
+def test_a_stopped_job_resumes_without_the_network(default, line, monkeypatch):
+    keeping = sat.Pipeline(embedder="builtin")
+    keeping.models = default.models
+    first = keeping.transcribe(line(2))
+    monkeypatch.setattr("sat.words.parakeet.networks.Networks.encode", None)
+    assert first.words and keeping.transcribe(line(2)).words == first.words
+
+
+def test_the_vocabulary_decides_a_spelling_and_adds_nothing(model, line):
+    def text(vocabulary):
+        return "".join(w.text for w in model.recognise([line(2)], Request("en", vocabulary))[0])
+
+    assert " neighbor " in text("")
+    assert text("neighbour, lisinopril; Hyderabad\n北京") == text("").replace("bor", "bour")
+
+
+def test_a_term_that_breaks_off_gains_nothing():
+    root = term_tree("abc", lambda term: list(term.encode()))
+
+    def gain(text):
+        match, total = root, 0.0
+        for token in text.encode():
+            match, change = match.after(token)
+            total += change
+        return total - match.advance
+
+    assert (
+        gain("abx") == gain("ab") == gain("x") == 0 < gain("abc") == gain("ababcx") == gain("Abc")
+    )
+
+
+@pytest.mark.parametrize("seconds", [0.001, 0.1, 3])
+@pytest.mark.parametrize("level", [0, 0.05])
+def test_silence_and_noise_have_no_words(model, seconds, level):
+    clip = np.random.default_rng(0).normal(0, level, int(seconds * RATE)).astype(np.float32)
+    assert model.recognise([clip], Request("en")) == [[]]
+
+
+@pytest.mark.parametrize(
+    ("setup", "language", "asked"),
+    [
+        ({}, "fr", "large-v3-turbo"),
+        ({"engine": "ctranslate2"}, "en", "large-v3-turbo"),
+        ({"model": "small"}, "en", "small"),
+    ],
+)
+def test_only_the_model_that_is_needed_is_fetched(setup, language, asked, monkeypatch):
+    def refuse(model, *_, **__):
+        raise sat.SatError(f"asked for {model}")
+
+    monkeypatch.setattr("sat.words.choice.load_engine", refuse)
+    with pytest.raises(sat.SatError, match=f"asked for {asked}$"):
+        Recognisers(Setup(**setup), 1).for_language(language)
+
+
+def test_what_parakeet_cannot_do_is_refused(weights, default, line):
+    with pytest.raises(sat.SatError, match="--engine is Whisper's"):
+        sat.transcribe(line(3), model="parakeet", engine="ctranslate2", embedder="builtin")
+    with pytest.raises(sat.SatError, match="can't transcribe the language zh"):
+        sat.transcribe(line(3), model="parakeet", language="zh", embedder="builtin")
+
+
+def test_multi_with_parakeet_labels_each_turn(weights, line, french):
+    audio = np.concatenate([line(2), np.zeros(RATE, np.float32), french])
+    heard = sat.transcribe(audio, model="parakeet", language="multi", embedder="builtin")
+    text = {c: "".join(w.text for w in heard.words if w.language == c) for c in ("en", "fr")}
+    assert "two hives" in text["en"] and " je travaille " in text["fr"]
