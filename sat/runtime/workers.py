@@ -28,8 +28,26 @@ PATIENCE = 0.25  # seconds between looks for Ctrl-C
 
 _spare = ContextVar("spare", default=False)
 _outer = ContextVar["Workers | None"]("outer", default=None)  # Calls that it started end with it.
-# A threaded BLAS would fight the workers, and its sums vary with its thread count.
-_one_blas_thread = Shared(lambda: threadpool_limits(1, user_api="blas"))
+
+
+def _limit_blas() -> Any:
+    """A threaded BLAS would fight the workers, and its sums vary with its thread count."""
+    return threadpool_limits(1, user_api="blas")
+
+
+@contextmanager
+def _holding_blas() -> Iterator[None]:
+    """OpenBLAS's limit is the whole process's, and only the thread that set it may lift it."""
+    with ThreadPoolExecutor(1, "sat blas") as keeper:
+        limit = keeper.submit(_limit_blas).result()
+        try:
+            yield
+        finally:
+            with suppress(RuntimeError):  # Python is shutting down.
+                keeper.submit(limit.restore_original_limits).result()
+
+
+_one_blas_thread = Shared(_holding_blas)
 
 
 def default_threads() -> int:
@@ -59,7 +77,7 @@ class Pool:
 
     @contextmanager
     def _start(self) -> Iterator[ThreadPoolExecutor]:
-        executor = ThreadPoolExecutor(self.threads, thread_name_prefix="sat")
+        executor = ThreadPoolExecutor(self.threads, "sat", initializer=_limit_blas)
         with _one_blas_thread.use():
             yield executor
         executor.shutdown(wait=False)

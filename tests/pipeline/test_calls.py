@@ -72,14 +72,16 @@ def test_overlapping_calls_hold_blas_together_and_give_it_back(fresh, opening):
             first_in.set()
             second_in.wait(60)
 
-    with threadpool_limits(2, "blas"), ThreadPoolExecutor(1) as pool:
+    (host := threading.Thread(target=threadpool_limits, args=(2, "blas"))).start()
+    host.join()
+    with ThreadPoolExecutor(1) as pool:
         before, call = blas_threads(), pool.submit(first)
         first_in.wait(60)
         with sat.Pipeline(state=False).open(opening):
             second_in.set()
             call.result()
             assert blas_threads() == {1}
-        assert blas_threads() == before
+        assert blas_threads() == before == {2}
 
 
 def test_threads_that_share_a_pipeline_get_what_one_would(fresh, opening):

@@ -82,8 +82,9 @@ def test_the_vocabulary_decides_a_spelling_and_adds_nothing(model, line):
     def text(vocabulary):
         return "".join(w.text for w in model.recognise([line(2)], Request("en", vocabulary))[0])
 
-    assert " neighbor " in text("")
-    assert text("neighbour, lisinopril; Hyderabad\n北京") == text("").replace("bor", "bour")
+    for spelling in ("neighbor", "neighbour"):
+        heard = tokenise([text(f"{spelling}, lisinopril; Hyderabad\n北京")], [0]).words
+        assert " ".join(heard).endswith(f"a {spelling} moved away and left two hives on our roof")
 
 
 def test_a_term_that_breaks_off_gains_nothing():

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from statistics import fmean
 
 import onnxruntime
 from tokenizers import Tokenizer
@@ -17,7 +18,11 @@ from sat.words.parakeet.terms import Match, term_tree
 from sat.words.recogniser import Request
 
 LANGUAGES = "bg cs da de el en es et fi fr hr hu it lt lv mt nl pl pt ro ru sk sl sv uk"
-BEAM = Beam(4, 8.0, 0.4)
+GREEDY = Beam()
+WIDE = Beam(width=4, depth=8.0, reward=0.5)
+SHORTEST_GAP = 10  # frames
+LEAD_TOKENS = 4
+SURE_IN_GAP = 0.55
 
 
 class Parakeet:
@@ -38,13 +43,27 @@ class Parakeet:
 
     def recognise(self, clips: Sequence[Floats], request: Request) -> list[list[Word]]:
         terms = self._terms(request.vocabulary)
-        return [self._spell(self._decode(self._networks.encode(log_mel(c)), terms)) for c in clips]
+        return [self._decode(self._networks.encode(log_mel(clip)), terms) for clip in clips]
 
     def unused_terms(self, vocabulary: str) -> str:
         return ""
 
-    def _decode(self, frames: Floats, terms: Match) -> Sequence[Token]:
-        return search(self._networks, frames, BEAM, terms)
+    def _decode(self, frames: Floats, terms: Match) -> list[Word]:
+        """Greedily, and then widely wherever that left a gap.
+
+        With several voices, the model may give every frame of a sentence slightly better odds of
+        being blank than of opening it. Once the first token is forced, the rest are confident.
+        """
+        tokens = search(self._networks, frames, WIDE if terms.next else GREEDY, terms)
+        words = self._spell(tokens)
+        edges = [round(time / FRAME_SECONDS) for word in words for time in (word.start, word.end)]
+        for start, stop in zip([0, *edges[1::2]], [*edges[::2], len(frames)], strict=True):
+            if stop - start >= SHORTEST_GAP:
+                before = [token for token in tokens if token.frame <= start][-LEAD_TOKENS:]
+                found = search(self._networks, frames[start:stop], WIDE, terms, before)
+                moved = (token._replace(frame=start + token.frame) for token in found)
+                words += _only_sure(self._spell(moved))
+        return sorted(words, key=lambda word: word.start)
 
     def _term_tree(self, vocabulary: str) -> Match:
         def encode(term: str) -> list[int]:
@@ -65,7 +84,7 @@ class Parakeet:
             text, start = self._piece(token.id), token.frame * FRAME_SECONDS
             end = start + max(token.frames, 1) * FRAME_SECONDS
             spoken = any(map(str.isalnum, text))
-            if text.startswith(" ") or (spoken and not words):
+            if text.startswith(" "):
                 words.append(Word(" " + text.lstrip(), start, end, confidence=token.chance))
             elif words and spoken:
                 chance = min(words[-1].confidence or 0, token.chance)
@@ -75,3 +94,9 @@ class Parakeet:
             elif words:
                 words[-1] = replace(words[-1], text=words[-1].text + text)
         return [word for word in words if any(c.isalnum() or c in "%&€$£" for c in word.text)]
+
+
+def _only_sure(words: Sequence[Word]) -> list[Word]:
+    """A forced word is unsure even when it is right, so each is judged with its neighbours."""
+    chances = [word.confidence or 0 for word in words]
+    return [w for n, w in enumerate(words) if fmean(chances[max(n - 1, 0) : n + 3]) > SURE_IN_GAP]
