@@ -108,7 +108,7 @@ def test_seglst_times_may_be_text_or_absent(saved):
             r"utterance 1 \('x'\): hyp_text has 2 words but hyp_spk has 1",
         ),
     ],
-    ids=lambda value: str(value)[:30],
+    ids=lambda value: getattr(value, "__name__", str(value)[:30]),
 )
 def test_bad_input_is_refused_with_its_place(saved, read, content, message):
     path = saved(content)
