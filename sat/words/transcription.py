@@ -17,6 +17,7 @@ from sat.transcript import Run, Transcript, Turn, Word
 from sat.words import detection, rehearing
 from sat.words.choice import Recognisers
 from sat.words.chunks import Chunk, Region, find_regions, pack
+from sat.words.joining import join
 from sat.words.placing import place
 from sat.words.recogniser import Recogniser, Request
 
@@ -114,7 +115,7 @@ def _hear_twice(
         else [Chunk((r,)) for r in wanted]
     )
     second = hear(samples, chunks, recogniser, replace(request, again=True), run, "rechecking")
-    return rehearing.join(words, list(zip(passages, second, strict=True)), turns())
+    return join(words, list(zip(passages, second, strict=True)), turns())
 
 
 def hear(

@@ -7,6 +7,7 @@ from kaldi_stage.types import RATE
 from sat import Turn, Word
 from sat.words import rehearing
 from sat.words.chunks import Chunk, Region
+from sat.words.joining import join
 from sat.words.placing import place
 from sat.words.whisper import guards
 
@@ -89,7 +90,7 @@ def test_a_second_hearing_adds_only_what_is_new_and_sure():
         (again, timed("Thanks.", 6.2, confidence=0.2)),
     ]
     first = timed("one two three four five six seven eight", 0)
-    new = [w for w in rehearing.join(first, second, turns) if w not in first]
+    new = [w for w in join(first, second, turns) if w not in first]
     assert [(w.text, w.speaker) for w in new] == [(" quite", "B"), (" right", "B"), (" No.", "B")]
 
 

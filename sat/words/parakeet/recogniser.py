@@ -20,7 +20,7 @@ from sat.words.recogniser import Request
 LANGUAGES = "bg cs da de el en es et fi fr hr hu it lt lv mt nl pl pt ro ru sk sl sv uk"
 GREEDY = Beam()
 WIDE = Beam(width=4, depth=8.0, reward=0.5)
-SHORTEST_GAP = 10  # frames
+SHORTEST_GAP = 20  # frames
 LEAD_TOKENS = 4
 SURE_IN_GAP = 0.55
 
