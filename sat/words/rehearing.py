@@ -17,7 +17,7 @@ from sat.words.chunks import MARGIN, Region, find_regions
 REACH = 0.2  # seconds: how far from a word its sound may lie
 SHORTEST_REPLY = 0.25  # Speech with no word at all is heard again if it is this long...
 SHORTEST_SKIP = 0.8  # ...and a stretch between words, if it is this long.
-SHORTEST_OVERLAP = 0.3
+SHORTEST_OVERLAP = 0.5
 CONTEXT = 2.0  # seconds of the same turn that are heard on either side
 
 
