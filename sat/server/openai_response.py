@@ -15,7 +15,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from sat.formats.passages import is_number, utterances
 from sat.formats.readable import readable
 from sat.formats.style import Style
-from sat.languages import _ROWS
+from sat.languages import language_name
 from sat.punctuation import ends_sentence
 from sat.server.openai_request import TranscriptionRequest
 from sat.transcript import Paragraph, Transcript
@@ -106,8 +106,7 @@ class Answer:
         ]
 
     def _verbose(self) -> Json:
-        code = self.transcript.language or ""
-        details: Json = {"language": next((name for known, name in _ROWS if known == code), code)}
+        details: Json = {"language": language_name(self.transcript.language or "")}
         if "segment" in self.request.granularities:
             details["segments"] = [
                 {"id": index} | self._passage(each) | _decoding(each) | {"text": text}
