@@ -131,7 +131,7 @@ class Live:
                 stop = min(length, flow.heard + LONGEST_STEP)
                 last = ended and stop == length
                 events = flow.advance(stop, last) if stop else []
-                self.language = flow.language
+                self.language = flow.hearing.language
                 self._keep_pace(stop, monotonic() - start)
                 yield from events
         if isinstance(self._fault, OSError):

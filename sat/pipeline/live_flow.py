@@ -7,7 +7,6 @@ import numpy as np
 
 from kaldi_stage.segmentation import FRAME_SAMPLES, WINDOW_FRAMES, Segmentation, segment
 from kaldi_stage.types import RATE, Floats, Samples
-from sat.audio.mixing import at_usual_level
 from sat.options import Options
 from sat.pipeline.job import speaker_count
 from sat.pipeline.models import Models
@@ -18,12 +17,11 @@ from sat.speakers.live import LiveSpeakers
 from sat.speakers.voices import read_voices
 from sat.transcript import Transcript, Word
 from sat.words import live as agreement
-from sat.words.transcription import hear_once
+from sat.words.live_hearing import Hearing
 
 SHORTEST_STEP = round(0.6 * RATE)  # samples
 LONGEST_STEP = 20 * RATE  # With its context, this fills one of Whisper's windows.
 HOP = 5 * RATE  # between the segmentation's windows, within a long step
-LANGUAGE_SECONDS = 3.0  # of speech in one hearing, which settles the language
 RECENT_SECONDS = 10.0  # of speech, turns and final words, kept from before the open words
 
 
@@ -48,9 +46,8 @@ class Flow:
     def __init__(
         self, samples: Samples, models: Models, options: Options, workers: Workers
     ) -> None:
-        self._samples, self._options, self._workers = samples, options, workers
-        self._segmenter, self._recognisers = models.segmenter, models.recognisers
-        self._recognisers.prepare(options.language)
+        self._samples, self._segmenter, self._workers = samples, models.segmenter, workers
+        self.hearing = Hearing(samples, models.recognisers, options)
         voices = read_voices(options.voices, models.embedder) if options.voices else None
         self._speakers = LiveSpeakers(models.speaker_models, speaker_count(options).most, voices)
         self._speech: Floats = np.zeros((0, 2))
@@ -59,7 +56,6 @@ class Flow:
         self._shown: tuple[Word, ...] = ()
         self._numbers: dict[str | None, str] = {}  # by label, in order of first final word
         self.heard = 0  # samples
-        self.language = options.language
 
     def advance(self, stop: int, last: bool = False) -> list[Event]:
         """Hear the samples up to `stop`. After the `last` step, every word is final."""
@@ -70,7 +66,8 @@ class Flow:
         if not self._open and not (self._speech[:, 1] > open_from).any():
             return []
         speakers = self._workers.submit(self._follow, windows, since)
-        heard = self._workers.submit(self._recognise, open_from).result()
+        start = agreement.window_start(self._speech, open_from)
+        heard = self._workers.submit(self.hearing.words, self._speech, start, stop).result()
         speakers.result()
         words = agreement.after(self._final, heard)
         count = len(words) if last else agreement.settled(words, self._open, stop / RATE)
@@ -97,17 +94,6 @@ class Flow:
     def _follow(self, windows: list[tuple[Segmentation, int]], since: float) -> None:
         for window, first in windows:
             self._speakers.hear(self._samples, window, first, since)
-
-    def _recognise(self, open_from: float) -> list[Word]:
-        if not (self._speech[:, 1] > open_from - agreement.LEAST_CONTEXT).any():
-            return []
-        start = agreement.window_start(self._speech, open_from)
-        clip = at_usual_level(self._samples[round(start * RATE) : self.heard])
-        speech = covered(self._speech - start, clip)
-        said = hear_once(clip, speech, self._recognisers, self.language, self._options.terms)
-        if not self.language and np.diff(speech).sum() >= LANGUAGE_SECONDS:
-            self.language = said.language
-        return [replace(w, start=w.start + start, end=w.end + start) for w in said.words]
 
     def _events(self, final: tuple[Word, ...], partial: tuple[Word, ...]) -> list[Event]:
         final = self._named(final, self._numbers)

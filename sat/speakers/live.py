@@ -21,7 +21,8 @@ from sat.speakers.voices import Voices, name_speakers
 from sat.transcript import Turn
 
 MEMORY = 240  # pieces: about five minutes of talk, shared out among the speakers
-OPEN_FRAMES = round(1.0 / FRAME_SECONDS)  # A piece that ends this near the present may yet change.
+EAGERNESS = 0.08  # on the threshold, which was set for whole recordings and not for a first turn
+OPEN_FRAMES = round(2.0 / FRAME_SECONDS)  # A piece that ends this near the present may yet change.
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class LiveSpeakers:
             return
         known, pieces = len(self._memory), [*self._memory, *new]
         links = self._linked(pieces, window, first)
-        labels = self._label(self._cluster(pieces, links), pieces)
+        labels = self._label(self._cluster(pieces, links))
         new = [replace(p, label=int(label)) for p, label in zip(new, labels[known:], strict=True)]
         spans = ((p.start * FRAME_SECONDS, p.stop * FRAME_SECONDS) for p in pieces)
         turns = (Turn(*span, str(label + 1)) for span, label in zip(spans, labels, strict=True))
@@ -85,16 +86,17 @@ class LiveSpeakers:
         psi, xvectors = backend.plda.psi, np.array([piece.xvector for piece in pieces])
         x = place(backend.project(xvectors), psi, seconds)
         evidence = Evidence(x, psi, seconds, Links(*map(sparse.csr_array, links)))
+        tuning = replace(backend.tuning, threshold=backend.tuning.threshold + EAGERNESS)
         # There is no least count: somebody may not have spoken yet.
-        return cluster(evidence, backend.tuning, SpeakerCount(1, self._most)).argmax(axis=1)
+        return cluster(evidence, tuning, SpeakerCount(1, self._most)).argmax(axis=1)
 
-    def _label(self, clusters: Ints, pieces: list[Piece]) -> Ints:
-        """Each piece's label. A cluster that has no claim to one gets a new one."""
-        clusters = np.unique(clusters, return_inverse=True)[1]
-        count = int(clusters.max()) + 1
+    def _label(self, clusters: Ints) -> Ints:
+        """Each piece's label. Clusters with no claim to one get new ones, in order of time."""
+        _, firsts, clusters = np.unique(clusters, return_index=True, return_inverse=True)
+        count = len(firsts)
         fresh = min(count, self._most - self._labels) if self._most else count
         claims = np.zeros((count, self._labels + fresh))
-        claims[:, self._labels :] = 1e-3 / np.arange(1, fresh + 1)
+        claims[:, self._labels :] = 1e-3 / np.outer(firsts + 1, np.arange(1, fresh + 1))
         for piece, index in zip(self._memory, clusters, strict=False):
             claims[index, piece.label] += piece.seconds
         return linear_sum_assignment(claims, maximize=True)[1][clusters]

@@ -10,10 +10,10 @@ import numpy as np
 from kaldi_stage.types import Floats
 from sat.transcript import Word
 
-LEAST_CONTEXT, MOST_CONTEXT = 2.5, 5.0  # seconds heard before the first word that is still open
+LEAST_CONTEXT, MOST_CONTEXT = 4.0, 8.0  # seconds heard before the first word that is still open
 LEAD = 0.2  # seconds heard before speech starts
-HOLD = 1.2  # seconds after its end at which a word is final, if two hearings agree on it...
-LONGEST_HOLD = 2.0  # ...and at which it is final anyway
+HOLD = 1.5  # seconds after its end at which a word is final, if two hearings agree on it...
+LONGEST_HOLD = 2.4  # ...and at which it is final anyway
 SAME_TIME = 0.5  # seconds by which two hearings may place one word apart
 SEAM_WORDS = 3  # final words that are looked for in a new hearing...
 WORD_WORTH = 0.25  # ...and the seconds of misfit that each one found makes up for
@@ -24,7 +24,7 @@ def window_start(speech: Floats, open_from: float) -> float:
     earliest, latest = open_from - MOST_CONTEXT, open_from - LEAST_CONTEXT
     speech = speech[speech[:, 1] > earliest]
     starts, pauses = speech[:, 0], speech[:, 0] - np.r_[earliest, speech[:-1, 1]]
-    fit = (starts > earliest) & (starts <= max(latest, starts[0]))
+    fit = (starts > earliest) & ((starts <= latest) | (np.arange(len(starts)) == 0))
     if not fit.any():
         return max(latest - 1, 0.0)
     best = np.where(fit, pauses, -1).argmax()

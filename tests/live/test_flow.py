@@ -41,12 +41,12 @@ def test_a_new_hearing_neither_repeats_nor_loses_a_word_at_the_seam(again, shift
 
 def test_a_word_is_final_once_hearings_agree_or_time_is_up():
     before, now = words("the see is calm"), words("the sea is calm")
-    assert [settled(now, before, time) for time in (0.9, 2.1, 4.0)] == [0, 1, 4]
+    assert [settled(now, before, time) for time in (0.9, 2.4, 4.0)] == [0, 1, 4]
 
 
 def test_a_hearing_starts_at_a_pause_and_has_a_bounded_length():
-    assert 6.5 < window_start(np.array([[0, 6.5], [7, 7.2], [7.3, 12]]), open_from=10.5) < 7
-    assert 94 < window_start(np.array([[0.0, 102.0]]), open_from=100) < 99
+    assert 6.5 < window_start(np.array([[0, 6.5], [7, 7.2], [7.3, 12]]), open_from=11.5) < 7
+    assert 91 < window_start(np.array([[0.0, 102.0]]), open_from=100) < 99
 
 
 def test_words_show_early_and_are_final_once(loaded, conversation):
@@ -64,7 +64,7 @@ def test_words_show_early_and_are_final_once(loaded, conversation):
     assert question.text.startswith("How did you get started")
     assert [answer.text.count(word) for word in ("accident", "moved", "left", "roof")] == [1] * 4
     assert events[0][0] == 1 and events[0][1].type == "partial"
-    assert max(time - word.end for time, word in final) < 3.1
+    assert max(time - word.end for time, word in final) < 3.5
     assert events[-1][1] == sat.Event("partial", ())
     line = json.loads(json.dumps(events[-2][1].to_dict()))
     assert line["words"] == said.to_dict()["words"][-len(line["words"]) :]
