@@ -47,8 +47,8 @@ def convert(safetensors: Path, folder: Path, quantised: bool) -> None:
             x = _conformer(g, x, frames, weights / f"encoder.layers.{layer}")
         outputs.append(g.linear(x, *(weights / "encoder_projector").affine))
 
-    rows = ["rows", STATE_WIDTH]
-    inputs = {"embedding": rows, "state": ["rows", 4 * STATE_WIDTH]}
+    rows = "rows", STATE_WIDTH
+    inputs = {"embedding": rows, "state": ("rows", 4 * STATE_WIDTH)}
     with building(folder / "predictor.onnx", inputs, quantised) as (g, outputs):
         outputs += _predict(g, "embedding", "state", weights / "decoder")
     np.save(folder / "embeddings.npy", weights["decoder.embedding.weight"])

@@ -19,7 +19,9 @@ from sat.words.recogniser import Request
 
 LANGUAGES = "bg cs da de el en es et fi fr hr hu it lt lv mt nl pl pt ro ru sk sl sv uk"
 GREEDY = Beam()
-WIDE = Beam(width=4, depth=8.0, reward=0.5)
+# With no reward for tokens, the likeliest path is often the one that skips a sentence.
+BIASED = Beam(width=4, depth=8.0, reward=0.5)
+WIDE = replace(BIASED, branches=3)
 SHORTEST_GAP = 20  # frames
 LEAD_TOKENS = 4
 SURE_IN_GAP = 0.55
@@ -54,7 +56,7 @@ class Parakeet:
         With several voices, the model may give every frame of a sentence slightly better odds of
         being blank than of opening it. Once the first token is forced, the rest are confident.
         """
-        tokens = search(self._networks, frames, WIDE if terms.next else GREEDY, terms)
+        tokens = search(self._networks, frames, BIASED if terms.next else GREEDY, terms)
         words = self._spell(tokens)
         edges = [round(time / FRAME_SECONDS) for word in words for time in (word.start, word.end)]
         for start, stop in zip([0, *edges[1::2]], [*edges[::2], len(frames)], strict=True):

@@ -1,7 +1,7 @@
 """The likeliest tokens for a clip's frames, by a beam search that goes frame by frame."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +25,7 @@ class Beam:
     width: int = 1
     depth: float = 0.0  # nats behind the best at which a path is dropped
     reward: float = 0.0  # nats for each token
+    branches: int = 1  # the likeliest outputs that a path may take, beside a term's tokens
 
 
 @dataclass(slots=True)
@@ -70,18 +71,13 @@ def _predictions(networks: Networks, paths: Sequence[Path]) -> Floats:
 
 def _extend(path: Path, chances: Floats, skip: int, beam: Beam) -> Iterator[Path]:
     blank, frame = float(chances[BLANK]), path.frame
-    yield Path(
-        path.score + blank,
-        frame + max(skip, 1),
-        path.tokens,
-        path.match,
-        path.state,
-        path.prediction,
-    )
     crowded = len(path.tokens) >= MOST_PER_FRAME and path.tokens[-MOST_PER_FRAME].frame == frame
-    likely = np.flatnonzero(chances[:BLANK] >= min(chances[:BLANK].max(), -beam.depth))
-    likely = likely[np.argsort(-chances[likely], kind="stable")].tolist()
-    for id in dict.fromkeys([*likely[: min(beam.width, 2)], *path.match.wanted(chances)]):
+    likely = np.flatnonzero(chances >= chances.max() - beam.depth)
+    likely = likely[np.argsort(-chances[likely], kind="stable")][: beam.branches]
+    for id in dict.fromkeys([*likely.tolist(), *path.match.wanted(chances)]):
+        if id == BLANK:
+            yield replace(path, score=path.score + blank, frame=frame + max(skip, 1))
+            continue
         chance = float(chances[id])
         # The duration goes with the likeliest output, so it says nothing of a token far behind.
         frames = max(skip, crowded) if chance > blank - 1 else 1

@@ -12,7 +12,7 @@ import numpy as np
 from kaldi_stage.types import Floats, Ints
 
 FIRST_GAIN = 1.0  # nats for a term's first token, which many other words share...
-GAIN = 2.5  # ...and for each one after it
+GAIN = 2.0  # ...and for each one after it
 FAINTEST = -14.0  # the lowest log-probability at which a term's token is still tried
 MOST_TRIED = 2
 
