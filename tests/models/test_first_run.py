@@ -3,16 +3,9 @@
 import json
 from pathlib import Path
 
-from sat.models.networks import CAMPPLUS, SEGMENTATION
 
-
-def test_the_default_networks_are_fetched_used_and_then_need_no_hub(campplus, spawn, clip, request):
-    files = {
-        (CAMPPLUS.repo, CAMPPLUS.filename): campplus,
-        (SEGMENTATION.repo, SEGMENTATION.filename): SEGMENTATION.fetch(),
-    }
-    server = request.getfixturevalue("mock_hub")  # It hides the real cache from here on.
-    server.files = {name: path.read_bytes() for name, path in files.items()}
+def test_the_default_networks_are_fetched_used_and_then_need_no_hub(real_networks, spawn, clip):
+    server = real_networks
     clip("a.wav")
 
     def diarize(folder):

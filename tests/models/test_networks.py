@@ -46,10 +46,10 @@ def test_a_refusal_is_remembered_for_a_while(served, notices, monkeypatch):
     assert choose_embedder().name == "campplus"
 
 
-def test_fetching_campplus_overrides_a_remembered_refusal(served, notices):
-    served.status = 403
+def test_fetching_campplus_overrides_a_remembered_refusal(real_networks, notices):
+    real_networks.status = 403
     choose_embedder()
-    served.status = None
+    real_networks.status = None
     assert CliRunner().invoke(app, ["fetch", "campplus"]).exit_code == 0
     assert choose_embedder().name == "campplus"
 
@@ -90,13 +90,13 @@ def test_a_named_network_is_never_swapped(served, tmp_path):
             choose(tmp_path / "gone.onnx")
 
 
-def test_the_list_shows_what_has_been_fetched(served):
+def test_the_list_shows_what_has_been_fetched(real_networks):
     def states():
         rows = [line.split() for line in CliRunner().invoke(app).stdout.splitlines()]
         return {row[0]: row[2] for row in rows if row}
 
     assert states()["segmentation"] == states()["campplus"] == "not"
-    assert served.requests == []
+    assert real_networks.requests == []
     assert CliRunner().invoke(app, ["fetch", "segmentation"]).exit_code == 0
     assert states()["segmentation"] == states()["campplus"] == "ready,"
     assert states()["base"] == "not"
