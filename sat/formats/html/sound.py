@@ -94,7 +94,7 @@ def encode(samples: Samples) -> bytes:
     with av.open(packed, "w", format="webm", options={"fflags": "+bitexact"}) as container:
         options = {"application": "voip", "compression_level": "1", "frame_duration": "60"}
         stream = container.add_stream("libopus", RATE, options, layout="mono", format="flt")
-        stream.bit_rate = 12_000 if len(samples) > LONG else 24_000
+        stream.codec_context.bit_rate = 12_000 if len(samples) > LONG else 24_000
         for start in progress.track(range(0, len(samples), BLOCK), "Packing the page's sound"):
             block = np.ascontiguousarray(samples[start : start + BLOCK], np.float32)
             frame = av.AudioFrame.from_ndarray(block[None], format="flt", layout="mono")
