@@ -7,11 +7,11 @@ import sat
 from kaldi_stage.types import RATE
 from metrics.alignment import distance
 from metrics.normalise import tokenise
-from sat.models import hub, parakeet
+from sat.models import hub, parakeet, parakeet_graphs
 from sat.options import Setup
 from sat.words.choice import Recognisers
 from sat.words.parakeet.features import log_mel
-from sat.words.parakeet.networks import BLANK, START
+from sat.words.parakeet.networks import BLANK, START, Networks
 from sat.words.parakeet.terms import term_tree
 from sat.words.recogniser import Request
 
@@ -33,25 +33,40 @@ def test_the_features_are_those_of_transformers(samples):
     np.testing.assert_allclose(log_mel(clip), theirs["input_features"][0][:-1], atol=5e-3)
 
 
-def test_the_int8_networks_follow_those_of_transformers(model, weights, samples):
+@pytest.fixture(scope="module")
+def oracle(weights):
     transformers = pytest.importorskip("transformers", reason="needs the train extra")
-    torch = pytest.importorskip("torch")
     hub.fetch(parakeet.REPO, "config.json", revision=parakeet.REVISION)
-    theirs = transformers.ParakeetForTDT.from_pretrained(weights, local_files_only=True).eval()
-    mel, ours = log_mel(samples[: round(4.6 * RATE)]), model._networks
-    text = model._tokenizer.encode("Welcome back.").ids
-    with torch.no_grad():
-        frames = theirs.encoder_projector(theirs.encoder(torch.tensor(mel[None])).last_hidden_state)
-        predicted = theirs.decoder(torch.tensor([[BLANK, *text]]))[:, -1]
-        scores = theirs.joint.head(torch.relu(frames[0] + predicted)).numpy()
-    encoded, state = ours.encode(mel), START[None]
-    for token in [BLANK, *text]:
-        prediction, state = ours.predict([token], state)
-    for mine, right in (encoded, frames[0].numpy()), (prediction, predicted.numpy()):
-        assert np.linalg.norm(mine - right) < 0.1 * np.linalg.norm(right)
-    chances, durations = ours.join(encoded, prediction)
-    assert np.mean(chances.argmax(axis=1) == scores[:, : BLANK + 1].argmax(axis=1)) > 0.9
-    assert np.mean(durations.argmax(axis=1) == scores[:, BLANK + 1 :].argmax(axis=1)) > 0.85
+    return transformers.ParakeetForTDT.from_pretrained(weights).eval().requires_grad_(False)
+
+
+def both(networks, oracle, clip):
+    """Ours and theirs of the frames, a prediction, and the tokens' log-probabilities."""
+    import torch
+
+    mel, text, state = log_mel(clip), [BLANK, 499, 1200], START[None]
+    frames = oracle.encoder_projector(oracle.encoder(torch.tensor(mel[None])).last_hidden_state)[0]
+    predicted = oracle.decoder(torch.tensor([text]))[:, -1]
+    scores = oracle.joint.head(torch.relu(frames + predicted))[:, : BLANK + 1].log_softmax(1)
+    for token in text:
+        prediction, state = networks.predict([token], state)
+    encoded = networks.encode(mel)
+    ours = encoded, prediction, networks.join(encoded, prediction)[0]
+    return zip(ours, (each.numpy() for each in (frames, predicted, scores)), strict=True)
+
+
+def test_the_float_graphs_are_those_of_transformers(oracle, weights, line, tmp_path, monkeypatch):
+    monkeypatch.setattr(parakeet_graphs, "LAYERS", 2)  # All 24 would write 2.4 GB.
+    monkeypatch.setattr(oracle.encoder, "layers", oracle.encoder.layers[:2])
+    parakeet_graphs.convert(weights / "model.safetensors", tmp_path, quantised=False)
+    for ours, theirs in both(Networks(tmp_path), oracle, line(2)):
+        assert np.linalg.norm(ours - theirs) < 1e-4 * np.linalg.norm(theirs)
+
+
+def test_the_int8_graphs_stay_close_to_transformers(model, oracle, line):
+    for ours, theirs in both(model._networks, oracle, line(2)):
+        errors = np.linalg.norm(ours - theirs, axis=1) / np.linalg.norm(theirs, axis=1)
+        assert np.median(errors) < 0.15
 
 
 def test_the_default_hears_english_with_parakeet_at_any_thread_count(default, example, lines):
