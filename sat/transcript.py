@@ -85,7 +85,10 @@ class Transcript:
 
     @property
     def text(self) -> str:
-        return "".join(word.text for word in self.words).strip()
+        """The running text. Sentences that overlap come one after the other."""
+        from sat.formats.order import in_reading_order
+
+        return "".join(word.text for word in in_reading_order(self.words)).strip()
 
     @property
     def duration(self) -> float:

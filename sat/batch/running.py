@@ -19,7 +19,7 @@ from sat.runtime.workers import PATIENCE
 
 Result = TypeVar("Result")
 
-SECONDS_PER_THREAD = 60.0  # Audio in hand that keeps one worker busy: two of Whisper's chunks.
+SECONDS_PER_THREAD = 60.0  # Audio in hand that keeps one worker busy: two or three chunks.
 
 
 def run_all(

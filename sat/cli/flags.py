@@ -31,7 +31,7 @@ FLAGS: dict[str, Flag] = {
     "segmenter": (Path, "FILE", MODELS, "A fine-tuned segmentation network, as ONNX."),
     "backend": (Path, "DIR", MODELS, "A bundle from `sat train backend` or `sat import-kaldi`."),
     "recipe": (Recipe, "NAME", MODELS, "default, classic, vbx or spectral."),
-    "words": (Path, "FILE", GIVEN, "Timed words as JSON or CTM. No Whisper is loaded."),
+    "words": (Path, "FILE", GIVEN, "Timed words as JSON or CTM. No recogniser is loaded."),
     "turns": (Path, "FILE", GIVEN, "Speaker turns as RTTM. No diarizer is loaded."),
     "speech": (Path, "FILE", GIVEN, "Speech regions: RTTM, UEM, or `start end` lines."),
     "xvectors": (Path, "ARK", GIVEN, "X-vectors in a Kaldi ark or scp."),

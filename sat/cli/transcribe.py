@@ -94,7 +94,7 @@ def diarize(
     report: Report = None,
     ray: Ray = None,
 ) -> None:
-    """Write who spoke when, by default as STEM.rttm. No Whisper is loaded."""
+    """Write who spoke when, by default as STEM.rttm. No recogniser is loaded."""
     from sat.cli.running import destination, run
 
     where = destination(output, formats, overwrite, with_words=False)
