@@ -99,7 +99,7 @@ def test_tracks_keep_words_that_overlap(loaded, samples, tmp_path):
     host = write(tmp_path / "host.wav", np.pad(samples[: int(6.2 * RATE)], (0, 4 * RATE)))
     guest = np.pad(samples[int(6.4 * RATE) : int(12.2 * RATE)], (4 * RATE, 0))
     both = loaded.transcribe([host, write(tmp_path / "guest.wav", guest)], channels="split")
-    assert (speaker_of(both, "started"), speaker_of(both, "accident")) == ("1", "2")
+    assert (speaker_of(both, "started"), speaker_of(both, "accident")) == ("host", "guest")
 
 
 @pytest.mark.parametrize("recipe", ["default", "classic", "vbx", "spectral"])

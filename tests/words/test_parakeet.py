@@ -57,7 +57,7 @@ def both(networks, oracle, clip):
 
 def test_the_float_graphs_are_those_of_transformers(oracle, weights, line, tmp_path, monkeypatch):
     monkeypatch.setattr(parakeet_graphs, "LAYERS", 2)  # All 24 would write 2.4 GB.
-    monkeypatch.setattr(oracle.encoder, "layers", oracle.encoder.layers[:2])
+    monkeypatch.setitem(oracle.encoder._modules, "layers", oracle.encoder.layers[:2])
     parakeet_graphs.convert(weights / "model.safetensors", tmp_path, quantised=False)
     for ours, theirs in both(Networks(tmp_path), oracle, line(2)):
         assert np.linalg.norm(ours - theirs) < 1e-4 * np.linalg.norm(theirs)
