@@ -59,6 +59,14 @@ def place(x: Floats, psi: Floats, seconds: Floats) -> Floats:
     return x / np.sqrt(np.mean(x**2 / expected, axis=1, keepdims=True) + 1e-12)
 
 
+def directions(x: Floats, psi: Floats) -> Floats:
+    """Unit vectors for comparing voices, in which the widest directions count for less.
+
+    Those hold sex and channel, which different speakers often share.
+    """
+    return unit(x / np.sqrt(psi + 0.5))
+
+
 def cluster(evidence: Evidence, tuning: Tuning, count: SpeakerCount) -> Floats:
     """[pieces, speakers]: the chance of each speaker for each piece.
 
@@ -127,8 +135,7 @@ def merge_scores(evidence: Evidence, chances: Floats, drift: float) -> Floats:
     """
     shares = chances * evidence.weights[:, None]
     sizes = shares.sum(axis=0) + 1e-9
-    # The widest directions hold sex and channel, which different speakers often share.
-    centres = unit(shares.T @ evidence.x / np.sqrt(evidence.psi + 0.5))
+    centres = directions(shares.T @ evidence.x, evidence.psi)
     reliability = np.sqrt(sizes / (sizes + NOISE))
     scores = centres @ centres.T / np.outer(reliability, reliability)  # the cosine, less its noise
 

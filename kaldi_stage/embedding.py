@@ -7,12 +7,13 @@ import numpy as np
 
 from kaldi_stage.features import fbank
 from kaldi_stage.network import Network
-from kaldi_stage.types import RATE, Floats, ModelError
+from kaldi_stage.types import RATE, Floats, Ints, ModelError, Runner, Samples
 
 MODELS = Path(__file__).parent / "models"
 BUILTIN = MODELS / "builtin.onnx"
 BINS = 80
 SHORTEST = RATE // 5  # samples; anything shorter is repeated up to this
+BATCH = 16  # spans in one item of work
 OWN_FEATURES = "sat.features"  # In the metadata of the networks that our recipe trains.
 HISS = 10 ** (-55 / 20)  # They never heard digital silence: this is the floor they know.
 
@@ -48,6 +49,19 @@ class Embedder:
             features = fbank(samples, BINS)
             features -= features.mean(axis=0)
         return unit(self._network(features[None]).ravel())
+
+
+def embed_spans(
+    samples: Samples, edges: Ints, embedder: SpeakerNetwork, run: Runner, stage: str
+) -> Floats:
+    """[spans, dim], from each span's first and last sample, [spans, 2]."""
+
+    def embed(batch: Ints) -> Floats:
+        return np.stack([embedder(samples[a:b]) for a, b in batch.tolist()])
+
+    batches = [edges[i : i + BATCH] for i in range(0, len(edges), BATCH)]
+    nothing = np.zeros((0, len(embedder.fingerprint)), np.float32)
+    return np.concatenate([nothing, *run(stage, embed, batches)])
 
 
 def same_network(one: Floats, other: Floats) -> bool:

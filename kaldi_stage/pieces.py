@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
-from kaldi_stage.embedding import SpeakerNetwork
+from kaldi_stage.embedding import SpeakerNetwork, embed_spans
 from kaldi_stage.segmentation import FRAME_SAMPLES, FRAME_SECONDS, Segmentation, runs
 from kaldi_stage.types import Floats, Ints, Runner, Samples, run_in_turn
 
@@ -17,7 +17,6 @@ LONGEST = round(2.5 / FRAME_SECONDS)
 SHORTEST_HALF = round(0.7 / FRAME_SECONDS)  # of a piece that is cut only for its length
 REACH = round(0.15 / FRAME_SECONDS)  # A change is judged from this far on either side.
 CHANGE = 0.15  # The chance of a change of speaker that is worth a cut.
-BATCH = 16
 
 
 @dataclass(frozen=True)
@@ -44,13 +43,8 @@ def embed_pieces(
     run: Runner = run_in_turn,
 ) -> Pieces:
     frames, solo = cut_pieces(segmentation)
-
-    def embed(batch: Ints) -> Floats:
-        return np.stack([embedder(samples[a:b]) for a, b in (batch * FRAME_SAMPLES).tolist()])
-
-    batches = [frames[i : i + BATCH] for i in range(0, len(frames), BATCH)]
-    nothing = np.zeros((0, len(embedder.fingerprint)), np.float32)
-    return Pieces(frames, solo, np.concatenate([nothing, *run("embedding", embed, batches)]))
+    xvectors = embed_spans(samples, frames * FRAME_SAMPLES, embedder, run, "embedding")
+    return Pieces(frames, solo, xvectors)
 
 
 def cut_pieces(segmentation: Segmentation) -> tuple[Ints, NDArray[np.bool_]]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from kaldi_stage.backend import Backend
-from kaldi_stage.embedding import SpeakerNetwork
+from kaldi_stage.embedding import SpeakerNetwork, embed_spans
 from kaldi_stage.plda import Plda
 from kaldi_stage.recipes.classic import Classic, cosine_scores
 from kaldi_stage.recipes.spectral import spectral
@@ -22,8 +22,6 @@ from kaldi_stage.types import (
     run_in_turn,
 )
 
-BATCH = 16
-
 # From the PLDA's input, the PLDA, the seconds between windows and the count, to labels.
 RECIPES: dict[str, Callable[[Floats, Plda, float, SpeakerCount], Ints]] = {
     "classic": Classic(),
@@ -39,13 +37,7 @@ def embed_windows(
     speech = np.minimum(speech, len(samples) / RATE)
     spans = cut_windows(speech[speech[:, 1] - speech[:, 0] >= 0.01])
     edges = np.round(spans * RATE).astype(np.int64)
-
-    def embed(batch: Ints) -> Floats:
-        return np.stack([embedder(samples[a:b]) for a, b in batch.tolist()])
-
-    batches = [edges[i : i + BATCH] for i in range(0, len(edges), BATCH)]
-    nothing = np.zeros((0, len(embedder.fingerprint)), np.float32)
-    return Windows(spans, np.concatenate([nothing, *run("embedding windows", embed, batches)]))
+    return Windows(spans, embed_spans(samples, edges, embedder, run, "embedding windows"))
 
 
 def cluster_windows(

@@ -60,11 +60,9 @@ def _with_own_turns(job: Job, words: Transcript | None) -> Result:
     said = [words] if words else stages.find_words(job, channels, speakers)
     parts = speakers.result()
     with job.timing("attribution"):
-        attributed = [
-            attribute_words(own.words, part) if part.turns or words else ()
-            for own, part in zip(said, parts, strict=True)
-        ]
-        diarization, joined = join_channels(parts, attributed)
+        settled = [stages.attribute(job, *own) for own in zip(channels, said, parts, strict=True)]
+        parts = [part for part, _ in settled]
+        diarization, joined = join_channels(parts, [attributed for _, attributed in settled])
     language = next((own.language for own in said if own.language), None)
     tracks = stages.names_from_tracks(job, channels, parts)
     numbered = Transcript(joined, to_turns(diarization), language)
@@ -75,7 +73,8 @@ def _with_own_turns(job: Job, words: Transcript | None) -> Result:
 def _with_turns(job: Job, words: Transcript | None) -> Result:
     turns, channel = given.turns(job)
     said = words or stages.recognise(job, channel, job.options.language, lambda: turns)
-    transcript = Transcript(attribute_words(said.words, turns), turns, said.language)
+    attributed = attribute_words(said.words, turns, said.language, hinted=words is None)
+    transcript = Transcript(attributed, turns, said.language)
     return Result(job.sign(transcript, () if words else [said]), None)
 
 

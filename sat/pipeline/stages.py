@@ -14,10 +14,13 @@ from sat.pipeline import given
 from sat.pipeline.job import Job, speaker_count
 from sat.runtime.once import stopping_all
 from sat.speakers import diarizing
+from sat.speakers.attribution import attribute_words, weigh
 from sat.speakers.channels import Mode, choose_channels, share_speakers, track_names
 from sat.speakers.diarizing import Channel, to_turns
 from sat.speakers.faint import raise_faint_speech
-from sat.transcript import Source, Transcript, Turn
+from sat.speakers.listening import Listener
+from sat.speakers.mending import settle
+from sat.transcript import Source, Transcript, Turn, Word
 
 LEVELLED = -1  # the key of the mix with its faint speech raised
 
@@ -89,6 +92,25 @@ def recognise(
         )
 
 
+def attribute(
+    job: Job, channel: Channel, said: Transcript, found: Diarization
+) -> tuple[Diarization, tuple[Word, ...]]:
+    """A channel's words with their speakers, and its speakers as the words bear them out."""
+    own, count = job.options.words is None, speaker_count(job.options)
+    mixed = channel.key in (None, LEVELLED)
+    if not found.turns:
+        return found, () if own else attribute_words(said.words, found)
+    if len(found.voices) == 1 and (not mixed or count.most == 1):  # That is known, not guessed.
+        chain = weigh(said.words, to_turns(found))
+    elif channel.diarization:  # X-vectors that were given come with no network.
+        chain = weigh(said.words, found, said.language, own)
+    else:
+        listen = Listener(channel.samples, job.models.speaker_models, _embedding(job, channel.key))
+        chain = weigh(said.words, found, said.language, own, listen)
+    asked = count.least if mixed else len(found.voices)
+    return settle(chain, found, said.language, asked if count.least > 1 else 0)
+
+
 def name_reader(job: Job) -> Callable[[Diarization], dict[str, str]]:
     """Gives the enrolled speakers' names. A wrong file of voices is found now, before the work."""
     if not job.options.voices:
@@ -104,8 +126,9 @@ def names_from_tracks(
 ) -> dict[str, str]:
     """Where each of several files was heard apart, its speakers take its name."""
     names = job.recording.track_names
-    heard = [names[channel.key] for channel in channels if names and channel.key is not None]
-    return track_names(parts, heard) if heard else {}
+    if not names or len(channels) == 1:
+        return {}
+    return track_names(parts, [names[channel.key or 0] for channel in channels])
 
 
 def analyse(job: Job) -> Analysis:
