@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from kaldi_stage.types import Samples
 
 VERSION = 2
+_is_file = os.path.isfile  # Unlike a Path's method, it allows a name that is too long to exist.
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class Exports:
     def hash(self, format: str) -> str:
         if format not in self._hashes:
             path = self.paths[format]
-            self._hashes[format] = content_hash(path.read_bytes()) if path.is_file() else ""
+            self._hashes[format] = content_hash(path.read_bytes()) if _is_file(path) else ""
         return self._hashes[format]
 
     def untouched(self, format: str) -> Written | None:
@@ -95,7 +96,7 @@ class Exports:
     def last(self, format: str) -> Written | None:
         """What sat wrote, if the file is there, though it may have been edited since."""
         versions = self.receipt.written.get(format)
-        if not versions or not self.paths[format].is_file():
+        if not versions or not _is_file(self.paths[format]):
             return None
         return (len(versions) > 1 and self.untouched(format)) or versions[-1]
 
@@ -218,7 +219,7 @@ def belongings(file: Path) -> list[Path]:
     exports, transcript = beside(file), native.load(file)
     recording = _made(exports, transcript, file, "").recording
     own = [p for name, p in exports.paths.items() if exports.is_ours(name, transcript, recording)]
-    return [path for path in (*own, exports.receipt_path) if path != file and path.is_file()]
+    return [path for path in (*own, exports.receipt_path) if path != file and _is_file(path)]
 
 
 def _refreshed(
@@ -227,7 +228,7 @@ def _refreshed(
     made = _made(exports, before, exports.paths["json"], stored)
     contents: dict[str, tuple[bytes, Written | None]] = {}
     for format, path in exports.paths.items():
-        if format == "json" or not path.is_file():
+        if format == "json" or not _is_file(path):
             continue
         style = exports.style(format)
         if exports.is_ours(format, before, made.recording):

@@ -21,6 +21,7 @@ from sat.speakers.xvectors import diarize_xvectors
 from sat.transcript import Source, Transcript, Turn, as_turns
 
 SLACK = 2.0  # seconds by which two tools may differ on a recording's length
+MOST_TIMES = 5  # the recording's length; times in other units run a hundred times further or more
 FAR = 30.0  # seconds past the end; not even Whisper, filling its last window, writes further
 
 
@@ -82,7 +83,7 @@ def check_times(spans: ArrayLike, source: Source, where: str) -> bool:
     if not len(ends) or ends.max() <= source.duration + SLACK:
         return False
     misfit = f"its times run to {ends.max():.0f} s, but {source.name} lasts {source.duration:.0f} s"
-    if starts.max() > source.duration + FAR or np.mean(starts >= source.duration) > 0.5:
+    if starts.max() > MOST_TIMES * source.duration + FAR or starts.min() >= source.duration:
         raise SatError(f"{where}: {misfit}; are they in seconds, and of this recording?")
     progress.notice(f"{Path(where).name}: {misfit}")
     return True

@@ -27,6 +27,7 @@ _NEW = (
     " replacement right substitute target to with ersetzen neu richtig pseudonyme seudonimo"
     " pseudoniem"
 )
+_PSEUDONYM = ("pseudon", "seudon")
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def _from_table(path: Path) -> Entries:
     first = next((n for n, row in enumerate(rows) if len(row.cells) > 1), None)
     if first is None:
         raise SatError(f"{path}: expected two columns: what is written, and what to write instead")
-    header = _columns(rows[first])
+    header = _columns(rows[first], path)
     titles = () if header else tuple(rows[:first])
     (old, new), width = header or (0, 1), len(rows[first].cells) if header else 2
     found = []
@@ -80,12 +81,21 @@ def _from_table(path: Path) -> Entries:
     return Entries(_checked(found), str(path), titles)
 
 
-def _columns(row: Row) -> tuple[int, int] | None:
+def _columns(row: Row, path: Path) -> tuple[int, int] | None:
     """If the row is a header, which columns it says are the old text and the new."""
     words = [{token.key for token in tokens(cell, in_parts=True)} for cell in row.cells]
-    old = [n for n, own in enumerate(words) if own and own <= set(_OLD.split())]
     new = [n for n, own in enumerate(words) if own & set(_NEW.split())]
-    return (old[-1], new[0]) if old and new else None
+    new = [n for n in new if any(word.startswith(_PSEUDONYM) for word in words[n])] or new
+    old = [n for n, own in enumerate(words) if own and own <= set(_OLD.split())]
+    named = [n for n, own in enumerate(words) if own & {"name", "names"} and n not in new]
+    old = [n for n in old if n in named] or old or (named if len(words) > 2 else [])
+    if not (old and new):
+        return None
+    if len(old) > 1 or len(new) > 1:
+        rivals = " or ".join(repr(row.cells[n]) for n in (old if len(old) > 1 else new))
+        mend = "keep two columns, or head those two 'name' and 'pseudonym'"
+        raise SatError(f"{path}: line {row.line}: can't tell whether to use {rivals}; {mend}")
+    return old[0], new[0]
 
 
 def _checked(rows: Iterable[Sequence[str]]) -> tuple[Entry, ...]:

@@ -156,7 +156,8 @@ class Pseudonyms:
 
     def _speakers(self, speakers: Sequence[str]) -> dict[str, str]:
         """Two who get one pseudonym stay apart."""
-        found = {old: old for old in speakers if is_number(old)}
+        numbers = [old for old in speakers if is_number(old)]  # A long one may be a listed id.
+        found = {old: old for old in numbers if len(old) <= 2 or not self.holds_name(old)}
         for old in speakers:
             if old not in found:
                 free = _numbered(self._label(old), " ")

@@ -17,6 +17,7 @@ import sat
 from sat import Run, SatError, Source, Transcript, Turn, Word
 from sat.cli import app
 from sat.formats import FORMATS
+from sat.study import lists
 
 NAMES = [
     "Zofia",
@@ -198,3 +199,37 @@ def test_a_run_that_would_leak_is_refused(here, names, output, cause):
     with pytest.raises(SatError, match=cause):
         sat.pseudonymise("in", names, output)
     assert [path.name for path in Path("out").iterdir()] == ["names.csv"]
+
+
+def test_a_speaker_who_is_a_listed_number_is_renamed(here):
+    words = (sat.Word(" Hello.", 0, 1, "5551234567"), sat.Word(" Hi.", 1, 2, "2"))
+    sat.Transcript(words).write("a.json")
+    sat.pseudonymise("a.json", names={"5551234567": "P2"}, output="out")
+    assert sat.load("out/a.json").speakers == ("P2", "2")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Name,Postal code,Pseudonym\nAnna,0150,P1",
+        "Name,Alias,Pseudonym\nAnna,Annie,P1",
+        "Name,Pseudonym,Source\nAnna,P1,Clinic",
+        "Id,Full name,Pseudonym\n7,Anna,P1",
+    ],
+)
+def test_a_sheet_with_more_columns_gives_its_names_and_pseudonyms(here, table):
+    Path("list.csv").write_text(table)
+    assert [(e.old, e.new) for e in lists.read("list.csv", "names").entries] == [("Anna", "P1")]
+
+
+@pytest.mark.parametrize("header", ["First name,Last name,Pseudonym", "Name,Alias,Code"])
+def test_a_sheet_that_leaves_the_columns_in_doubt_is_refused(here, header):
+    Path("list.csv").write_text(f"{header}\nAnna,Berg,P1")
+    with pytest.raises(sat.SatError, match="can't tell whether to use"):
+        lists.read("list.csv", "names")
+
+
+def test_a_name_too_long_for_some_formats_can_be_renamed(here):
+    path = sat.Transcript((sat.Word(" Hello.", 0, 1, "1"),)).write(f"{'a' * 240}.json")
+    sat.rename(path, names={"1": "Host"})
+    assert sat.load(path).speakers == ("Host",)
