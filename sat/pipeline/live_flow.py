@@ -20,7 +20,7 @@ from sat.words import live as agreement
 from sat.words.live_hearing import Hearing
 
 SHORTEST_STEP = round(0.8 * RATE)  # samples
-LONGEST_STEP = 20 * RATE  # With its context, this fills one of Whisper's windows.
+LONGEST_STEP = 18 * RATE  # With its context, this fills one of Whisper's windows.
 HOP = 5 * RATE  # between the segmentation's windows, within a long step
 RECENT_SECONDS = 10.0  # of speech, turns and final words, kept from before the open words
 

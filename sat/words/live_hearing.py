@@ -8,6 +8,7 @@ from kaldi_stage.intervals import merge_intervals
 from kaldi_stage.types import RATE, Floats, Samples
 from sat import progress
 from sat.audio.mixing import at_usual_level
+from sat.errors import SatError, SetupError
 from sat.languages import MULTI, language_name
 from sat.options import Options
 from sat.transcript import Word
@@ -25,7 +26,7 @@ class Hearing:
         self.language = None if options.language == MULTI else options.language
         self._opening: Floats | None = None if options.language else np.zeros((0, 2))
         self._told = False
-        self._recogniser()
+        self._recogniser(self.language)
 
     def words(self, speech: Floats, start: float, stop: int) -> list[Word]:
         """Those from the time `start` to the sample `stop`. `speech` is [n, 2] seconds."""
@@ -35,9 +36,10 @@ class Hearing:
         if not (regions := find_regions(clip, spans[spans[:, 1] > spans[:, 0]])):
             return []
         language = self.language or self._identify(clip, regions)
-        recogniser, request = self._recogniser(), Request(language, self._options.terms)
-        found = hear(clip, pack(regions, recogniser.longest_clip), recogniser, request)
         marked = language if self._options.language == MULTI else None
+        recogniser = self._recogniser(self.language or marked)
+        request = Request(language, self._options.terms)
+        found = hear(clip, pack(regions, recogniser.longest_clip), recogniser, request)
         return [
             replace(word, start=word.start + start, end=word.end + start, language=marked)
             for own in found
@@ -61,15 +63,22 @@ class Hearing:
         chunk = max(pack(regions, whisper.longest_clip), key=lambda chunk: chunk.seconds)
         return whisper.languages[whisper.identify(chunk.read(samples), False).argmax()]
 
-    def _recogniser(self) -> Recogniser:
+    def _recogniser(self, language: str | None) -> Recogniser:
         """`auto`'s Whisper takes longer over one hearing on a CPU than anyone would wait."""
-        recognisers, language = self._recognisers, self.language
+        recognisers = self._recognisers
+        if language is None:
+            return recognisers.identifier
         if recognisers.by_language and language != "en" and self._options.device == "cpu":
-            if language and not self._told:
+            if not self._told:
                 self._told = True
                 progress.notice(
                     f"The live words in {language_name(language).title()} come from a small "
                     "Whisper, which can keep up. The final transcript is made with the large one."
                 )
             return recognisers.identifier
-        return recognisers.for_language(language) if language else recognisers.identifier
+        try:
+            return recognisers.for_language(language)
+        except SatError as error:
+            if isinstance(error, SetupError) or language == self._options.language:
+                raise
+            return recognisers.identifier  # A wrong guess must not end the recording.

@@ -2,6 +2,7 @@
 
 import json
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -133,3 +134,19 @@ def test_a_source_that_fails_still_gives_its_words(loaded, speech):
         for event in sat.live(blocks(), pipeline=loaded, language="en"):
             events.append(event)
     assert "city" in text_of(events)
+
+
+def test_another_language_is_detected_and_needs_no_large_model(loaded, notices, monkeypatch):
+    """The smallest Whisper stands in as the identifier, to spare a download."""
+    monkeypatch.setattr("sat.words.choice.IDENTIFIER", "tiny")
+    monkeypatch.setattr("sat.words.choice.DEFAULT_WHISPER", "no/such-model")
+    french = Path(__file__).parents[1] / "words" / "french.opus"
+    with sat.live(french, embedder="builtin", threads=1) as live:
+        assert len(text_of(live).split()) > 5
+    assert live.language == "fr"
+    assert "The live words in French come from a small Whisper" in " ".join(notices)
+
+
+@pytest.mark.parametrize("length", [0, 10, 3 * RATE])
+def test_silence_gives_no_events(loaded, length):
+    assert not list(sat.live([np.zeros(length)], pipeline=loaded))
