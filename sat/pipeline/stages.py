@@ -100,15 +100,14 @@ def attribute(
     mixed = channel.key in (None, LEVELLED)
     if not found.turns:
         return found, () if own else attribute_words(said.words, found)
+    asked = 0 if count.least == 1 else count.least if mixed else len(found.voices)
     if len(found.voices) == 1 and (not mixed or count.most == 1):  # That is known, not guessed.
-        chain = weigh(said.words, to_turns(found))
-    elif channel.diarization:  # X-vectors that were given come with no network.
-        chain = weigh(said.words, found, said.language, own)
-    else:
-        listen = Listener(channel.samples, job.models.speaker_models, _embedding(job, channel.key))
-        chain = weigh(said.words, found, said.language, own, listen)
-    asked = count.least if mixed else len(found.voices)
-    return settle(chain, found, said.language, asked if count.least > 1 else 0)
+        return settle(weigh(said.words, to_turns(found), said.language), found, asked)
+    if channel.diarization:  # X-vectors that were given come with no network.
+        return settle(weigh(said.words, found, said.language, own), found, asked)
+    listen = Listener(channel.samples, job.models.speaker_models, _embedding(job, channel.key))
+    chain = weigh(said.words, found, said.language, own, listen)
+    return settle(chain, found, asked, listen.kinship(found.voices))
 
 
 def name_reader(job: Job) -> Callable[[Diarization], dict[str, str]]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kaldi_stage.clustering import directions
-from kaldi_stage.embedding import embed_spans
+from kaldi_stage.embedding import embed_spans, unit
 from kaldi_stage.types import RATE, Floats, Runner, Samples
 from sat.speakers.networks import SpeakerModels
 
@@ -32,12 +32,17 @@ class Listener:
         ends = (spans[:, 1] + MARGIN).clip(starts + SECONDS[0], starts + SECONDS[1])
         edges = np.rint(np.c_[starts, ends] * RATE).astype(np.int64)
         xvectors = embed_spans(self.samples, edges, self.models.embedder, self.run, "short turns")
-        length = np.linalg.norm(xvectors, axis=1).mean()  # Voices are means of unit vectors.
-        phrases, people = self._placed(xvectors), self._placed(voices * length)
+        phrases, people = self._placed(unit(xvectors)), self._placed(voices)
         likeness = phrases @ people.T
         apart = 1 + LEAST_APART - people[likeness.argmax(axis=1)] @ people.T
         return np.asarray((likeness.max(axis=1, keepdims=True) - likeness) / apart)
 
+    def kinship(self, voices: Floats) -> Floats:
+        """[speakers]: each voice's likeness to the nearest other, where strangers have about 0."""
+        people = self._placed(voices)
+        return np.asarray((people @ people.T - np.eye(len(people))).max(axis=1))
+
     def _placed(self, xvectors: Floats) -> Floats:
-        backend = self.models.backend
-        return directions(backend.project(xvectors), backend.plda.psi)
+        """From unit x-vectors or their means. Those of Kaldi's networks were longer."""
+        backend, length = self.models.backend, np.linalg.norm(self.models.embedder.fingerprint)
+        return directions(backend.project(xvectors * length), backend.plda.psi)

@@ -5,59 +5,76 @@ from dataclasses import replace
 
 import numpy as np
 
-from kaldi_stage.types import Diarization
+from kaldi_stage.types import Diarization, Floats
 from sat.fillers import is_filler
 from sat.speakers.attribution import Chain
+from sat.speakers.diarizing import to_turns
+from sat.speakers.phrases import phrases
 from sat.transcript import Turn, Word, merge_turns
 
-MOST_MUTE_SECONDS = 30.0  # Someone who talks for longer is there, though their words were missed.
+MOST_SECONDS = 30.0  # Someone who talks for longer is there, though their words were missed.
+TERSE_SECONDS = 5.0  # Someone who talks this long...
+TERSE_WORDS = 3  # ...says so many words in a row, or else is suspect...
+AKIN = 0.3  # ...and is part of another speaker, if their voices are this alike.
 
 
 def settle(
-    chain: Chain, diarization: Diarization, language: str | None, least: int = 0
+    chain: Chain, diarization: Diarization, least: int = 0, kinship: Floats | None = None
 ) -> tuple[Diarization, tuple[Word, ...]]:
-    """Without the speakers who say nothing or only fillers, while more than `least` are left.
+    """Without the speakers who are nobody, while more than `least` are left, and numbered afresh.
 
-    The rest are numbered afresh.
+    `kinship` is each voice's likeness to the nearest other.
     """
-    words = chain.attribute()
-    talking = {word.speaker for word in words if _says_something(word, language)}
-    seconds = diarization.voice_seconds
-    mute = [
-        str(who + 1)
-        for who in np.argsort(seconds, kind="stable")
-        if str(who + 1) not in talking and seconds[who] < MOST_MUTE_SECONDS
+    words, seconds = chain.attribute(), diarization.voice_seconds
+    gone: list[str] = []
+    for who in np.argsort(seconds, kind="stable").tolist():
+        longest, left = (
+            _longest_phrase(words, str(who + 1), chain.language),
+            len(seconds) - len(gone),
+        )
+        mute = not longest and left > bool(words)
+        # One person's short sounds can cluster apart from their sentences. A lone speaker's
+        # partner is spared, since they may be an interviewee who only says yes and no.
+        akin = kinship is not None and kinship[who] > AKIN and left > 2
+        scraps = akin and longest < TERSE_WORDS and seconds[who] > TERSE_SECONDS
+        if (mute or scraps) and left > least and seconds[who] < MOST_SECONDS:
+            gone.append(str(who + 1))
+    return _without(diarization, gone, chain.attribute(gone)) if gone else (diarization, words)
+
+
+def _longest_phrase(words: Sequence[Word], speaker: str, language: str | None) -> int:
+    """In words, without fillers and bare punctuation."""
+    said = [
+        index
+        for index, word in enumerate(words)
+        if word.speaker == speaker
+        and any(map(str.isalnum, word.text))
+        and not is_filler(word.text, word.language or language)
     ]
-    gone = mute[: max(0, len(seconds) - max(least, bool(words)))]
-    if not gone:
-        return diarization, words
-    words = chain.attribute(without=gone)
-    left = merge_turns(Turn(a, b, str(who)) for a, b, who in _heirs(diarization.turns, gone, words))
-    turns = [(turn.start, turn.end, int(turn.speaker)) for turn in left]
-    order = list(dict.fromkeys(who for _, _, who in turns))
-    labels: dict[str | None, str] = {str(who + 1): str(n) for n, who in enumerate(order, 1)}
+    return max(map(len, phrases(words, said)), default=0)
+
+
+def _without(
+    diarization: Diarization, gone: Sequence[str], words: Sequence[Word]
+) -> tuple[Diarization, tuple[Word, ...]]:
+    turns = merge_turns(_passed_on(to_turns(diarization), gone, words))
+    kept = list(dict.fromkeys(turn.speaker for turn in turns))
+    columns = [int(speaker) - 1 for speaker in kept]
     mended = replace(
         diarization,
-        turns=tuple((start, end, order.index(who)) for start, end, who in turns),
-        activity=diarization.activity[:, order],
-        voices=diarization.voices[order],
-        voice_seconds=seconds[order],
+        turns=tuple((turn.start, turn.end, kept.index(turn.speaker)) for turn in turns),
+        activity=diarization.activity[:, columns],
+        voices=diarization.voices[columns],
+        voice_seconds=diarization.voice_seconds[columns],
     )
-    return mended, tuple(replace(word, speaker=labels[word.speaker]) for word in words)
+    return mended, tuple(replace(w, speaker=str(kept.index(str(w.speaker)) + 1)) for w in words)
 
 
-def _says_something(word: Word, language: str | None) -> bool:
-    spelt = any(map(str.isalnum, word.text))
-    return spelt and not is_filler(word.text, word.language or language)
-
-
-def _heirs(
-    turns: Sequence[tuple[float, float, int]], gone: Sequence[str], words: Sequence[Word]
-) -> Iterator[tuple[float, float, int]]:
+def _passed_on(turns: Sequence[Turn], gone: Sequence[str], words: Sequence[Word]) -> Iterator[Turn]:
     """Each turn of a speaker who is `gone` passes to whoever has its first word, if it has any."""
     middles = np.array([(word.start + word.end) / 2 for word in words])
-    for start, end, who in turns:
-        if str(who + 1) not in gone:
-            yield start, end, who
-        elif len(inside := np.flatnonzero((start <= middles) & (middles <= end))):
-            yield start, end, int(str(words[inside[0]].speaker)) - 1
+    for turn in turns:
+        if turn.speaker not in gone:
+            yield turn
+        elif len(inside := np.flatnonzero((turn.start <= middles) & (middles <= turn.end))):
+            yield replace(turn, speaker=str(words[inside[0]].speaker))

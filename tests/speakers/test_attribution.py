@@ -133,8 +133,8 @@ def test_a_swallowed_answer_is_known_by_its_voice(example, campplus):
     assert "".join(word.speaker for word in heard) == "111222111"
 
 
-def settled(found, words, least=0, language="en"):
-    found, words = settle(weigh(words, found, language), found, language, least)
+def settled(found, words, least=0, kinship=None):
+    found, words = settle(weigh(words, found, "en"), found, least, kinship)
     assert found.activity.shape[1] == len(found.voices) == len(found.voice_seconds)
     return found.turns, "".join(word.speaker for word in words)
 
@@ -156,3 +156,13 @@ def test_a_count_that_was_asked_for_is_kept():
 def test_a_long_talker_stays_though_their_words_were_missed():
     found = diarized((2, 3.2, 0), (5, 60, 1))
     assert settled(found, SAID[:4]) == (found.turns, "1111")
+
+
+def test_somebodys_short_sounds_are_no_third_speaker_but_may_be_a_second():
+    turns = (0, 0.9, 0), (2, 2.9, 1), (2.9, 3.2, 2)
+    words = [*say("How are you?"), *say("Not too bad. No.", 2)]
+    found = diarized(*turns, seconds=[60, 40, 9])
+    assert settled(found, words, kinship=np.full(3, 0.1))[1] == "1112223"
+    assert set(settled(found, words, kinship=np.full(3, 0.4))[1]) == {"1", "2"}
+    interview = diarized((0, 0.9, 0), (1, 1.3, 1), seconds=[60, 9])
+    assert settled(interview, [*words[:3], *say("No.", 1)], kinship=np.full(2, 0.4))[1] == "1112"
