@@ -58,7 +58,7 @@ class Outputs:
         if self._where.overwrite or not (recording or known):
             return None
         made = self._made(recording or receipt.recording)
-        stored = exports.last("json")
+        stored = exports.last("json") or self._adopt(made)
         stored = stored if stored and stored.job == made.job else None
         if stored and not exports.untouched("json"):
             made = replace(made, edits=exports.hash("json"))
@@ -109,6 +109,17 @@ class Outputs:
         if not draft and (left := ", ".join(path.name for path in exports.outdated())):
             with progress.recording():
                 progress.notice(f"{self._stem.parent}: from an earlier run, and left as is: {left}")
+
+    def _adopt(self, made: Written) -> Written | None:
+        """A JSON of this very job that has no receipt, as from the server, counts as edited."""
+        with suppress(SatError):
+            found = native.load(self._exports.paths["json"])
+            settings = {k: v for k, v in found.run.settings.items() if k not in ("sat", "tracks")}
+            same = settings == self.item.options.settings(made.with_words)
+            if same and found.source and found.source.sha256 == made.recording:
+                self._exports.adopt("json", made, self._sources)
+                return made
+        return None
 
     def _is_due(self, format: str, made: Written, has_json: bool) -> bool:
         last = self._exports.last(format)

@@ -51,7 +51,10 @@ FORMATS = {
 
 def parse_formats(names: str | Iterable[str]) -> tuple[str, ...]:
     """The formats in a list as people type it, such as `SRT, .json`."""
-    text = names if isinstance(names, str) else ",".join(names)
+    try:
+        text = names if isinstance(names, str) else ",".join(names)
+    except TypeError:
+        raise TypeError(f"formats must be text or a list of it, not {names!r:.40}") from None
     formats = tuple(dict.fromkeys(map(_known, re.findall(r"[^,;\s]+", text))))
     if not formats:
         raise SatError(f"no format is named; choose from {', '.join(FORMATS)}")

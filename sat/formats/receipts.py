@@ -153,6 +153,11 @@ class Exports:
         self.receipt, self._hashes = receipt, {}
         return list(files)
 
+    def adopt(self, format: str, made: Written, sources: Sources) -> None:
+        """List a file that is there already. With no hash, it never counts as untouched."""
+        self.receipt = replace(self.receipt, written=self.receipt.written | {format: [made]})
+        self.write({}, sources)
+
 
 def export(
     transcript: Transcript,

@@ -113,7 +113,8 @@ def _header(row: Row) -> _Columns | None:
     if start is None or end is None or any(map(is_time, cells)):
         return None
     heading = " ".join(row.cells) if row.separator == " " else cells[start]
-    unit = 0.001 if re.search(r"(\b|_)(ms|msec|millis\w*)\b", heading, re.IGNORECASE) else 1.0
+    # ELAN heads a column of seconds "ss.msec".
+    unit = 0.001 if re.search(r"(?i)(?<!ss\.)(\b|_)(ms|msec|millis\w*)\b", heading) else 1.0
     label = found["label"]
     if label is None:
         label = next(i for i in count() if i not in found.values())

@@ -1,5 +1,6 @@
 """The bin: what is removed waits in `.sat/bin` until the user restores or deletes it."""
 
+import glob
 import hashlib
 import secrets
 import shutil
@@ -16,6 +17,7 @@ from sat.files import write_atomic
 from sat.formats import native, receipts
 from sat.runtime import state
 from sat.server.library import Library, free
+from sat.study import tables
 
 VERSION = 1
 
@@ -44,14 +46,17 @@ class Bin:
         return dict(sorted(found.items(), key=lambda pair: -pair[1].date))
 
     def add_transcript(self, file: Path) -> str:
-        """With its untouched exports and its upload. The user's own files stay where they are."""
+        """With its untouched exports, its backups and its upload. The user's own files stay."""
         along, recording = [], None
         with suppress(SatError):  # A damaged transcript goes alone.
             source = native.load(file).source
             along = receipts.belongings(file)
             if source and source.path and source.path.stem == file.stem:
                 recording = source.path
-        return self._add(file, [file, *along], recording, None)
+        copies = file.parent.glob(f"{glob.escape(file.name)}.bak*")
+        id = self._add(file, [file, *along, *copies], recording, None)
+        tables.refresh([file])
+        return id
 
     def add_job(self, recording: Path, settings: dict[str, str]) -> str:
         return self._add(recording, [], recording, settings)
@@ -71,6 +76,7 @@ class Bin:
             if removed.upload and Path(removed.upload) in places:
                 self._library.claim(folder / removed.upload)
             shutil.rmtree(item)
+            tables.refresh([folder / first.name])
         return folder / first.name, removed
 
     def delete(self, id: str) -> None:

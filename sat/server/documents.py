@@ -12,6 +12,7 @@ from sat.errors import SatError
 from sat.files import write_atomic
 from sat.formats import native, receipts
 from sat.server.library import Library
+from sat.study import reports, tables
 from sat.transcript import Transcript
 
 DELAY = 1.0  # seconds from an edit to its exports, so that a run of edits is exported once
@@ -77,7 +78,9 @@ class Documents:
                 return
             try:
                 with suppress(HTTPException):  # The transcript has gone.
-                    receipts.refresh(self._library.find(id), native.load(note))
+                    receipts.refresh(path := self._library.find(id), native.load(note))
+                    tables.refresh([path])
+                    reports.refresh({path: native.load(path)})
                 note.unlink()
             except (SatError, OSError) as error:  # Word may have the DOCX open, for one.
                 progress.notice(f"{error}; the exports will follow at the next edit or start.")

@@ -22,7 +22,7 @@ class Copies:
         if folder.exists() and not folder.is_dir():
             raise SatError(f"{folder}: is a file, not a folder")
         self.folder = folder
-        self._record = state.folder() / "copies" / state.digest(os.path.realpath(folder))
+        self._record = _record(folder)
         self._sources: dict[str, list[str]] = {}  # each file's content, by its transcript's path
         with suppress(OSError, ValueError, TypeError):
             self._sources = dict(json.loads(self._record.read_bytes()))
@@ -62,6 +62,14 @@ class Copies:
             with suppress(OSError):  # A subfolder's name may be somebody's, too.
                 for parent in path.relative_to(self.folder).parents[:-1]:
                     (self.folder / parent).rmdir()
+
+
+def holds_copies(folder: Path) -> bool:
+    return _record(folder).exists()
+
+
+def _record(folder: Path) -> Path:
+    return state.folder() / "copies" / _key(folder)
 
 
 def _key(source: Path) -> str:

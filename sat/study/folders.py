@@ -10,6 +10,7 @@ from sat import progress
 from sat.errors import SatError
 from sat.files import StrPath
 from sat.formats import format_of, native, schema
+from sat.study.copies import holds_copies
 from sat.transcript import Transcript
 
 Paths = StrPath | Iterable[StrPath]
@@ -34,16 +35,20 @@ class Stored:
 def find(paths: Paths, without: Path | None = None) -> list[Stored]:
     """Each transcript once: a file that is named, or one in a folder or below it, by name.
 
-    Hidden files, other JSON and the subfolder `without` are passed over.
+    Hidden files, other JSON, pseudonymised copies and the subfolder `without` are passed over.
     """
     found: dict[str, Stored] = {}
     for path in map(Path, _listed(paths, "paths", (str, os.PathLike))):
-        inside = [Stored(file, path) for file in _walk(path, without)]
+        inside = in_folder(path, without)
         if path.is_dir() and not inside:
             raise SatError(f"{path}: no transcripts in this folder; sat keeps them as JSON")
         for stored in inside or [Stored(path)]:
             found.setdefault(os.path.realpath(stored.path), stored)
     return list(found.values())
+
+
+def in_folder(folder: Path, without: Path | None = None) -> list[Stored]:
+    return [Stored(file, folder) for file in _walk(folder, without)]
 
 
 def gather(sources: Sources) -> list[Path | Transcript]:
@@ -91,7 +96,10 @@ def _walk(folder: Path, without: Path | None, above: tuple[Path, ...] = ()) -> I
     except OSError as error:
         raise SatError(f"{folder}: {error.strerror}") from None
     for path in children:
-        if path.is_dir():
+        if path.is_dir() and holds_copies(path):  # A rename must put no real name into them.
+            if not (without and path.resolve() == without.resolve()):
+                progress.notice(f"Skipped {path}: pseudonymised copies; name it to include it")
+        elif path.is_dir():
             yield from _walk(path, without, (*above, real))
         elif path.suffix.lower() == ".json" and path.is_file():
             if is_transcript(path):

@@ -153,7 +153,9 @@ class Phrases:
             elif self.thorough:
                 fits = bool(theirs) or key not in COMMON
             else:
-                fits = marks <= set(ours) and (bool(theirs) or " " not in ours or unspaced)
+                # "E-mail" is also "email", but "U.S." is not "us", nor "1.5" "15".
+                joins = all(map(is_hyphen, ours)) and not key[at].isdigit()
+                fits = marks <= set(ours) and (bool(theirs) or joins or unspaced)
             if not fits:
                 return False
         return True

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sat import progress
 from sat.files import check_writable
 from sat.formats import receipts
-from sat.study import tables
+from sat.study import reports, tables
 from sat.transcript import Transcript
 
 
@@ -30,6 +30,7 @@ def save(changes: Sequence[Change]) -> list[Path]:
             written += receipts.save(after, file, before, keep=lossy)
             undo.callback(receipts.save, before, file, after)
         undo.pop_all()
+    written += reports.refresh({change.file: change.after for change in changes})
     return written + tables.refresh(change.file for change in changes)
 
 

@@ -9,7 +9,7 @@ from sat.files import Sources
 from sat.formats import csv, native
 from sat.formats.receipts import Exports, Written
 from sat.formats.style import Style
-from sat.study.folders import Stored, find
+from sat.study.folders import Stored, in_folder
 from sat.transcript import Transcript
 
 STEM = "transcripts"
@@ -50,7 +50,7 @@ def refresh(changed: Iterable[Path]) -> list[Path]:
         try:
             if not exports.untouched("csv"):
                 raise SatError("it has been edited")
-            files = find(folder)
+            files = in_folder(folder)
             content = dumps(rows_of(native.load(each.path), each, style) for each in files)
             sources = [each.path for each in files]
             written.append(write(path, content, sources, style, of_folder=True))

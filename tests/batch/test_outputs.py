@@ -2,12 +2,14 @@
 
 import errno
 import os
+import shutil
 from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+import sat
 from sat import Options, SatError
 from sat.models.checkpoints import ALIASES, SIZES
 from sat.runtime.state import Store
@@ -120,3 +122,22 @@ def test_damaged_working_state_is_never_believed(here, monkeypatch):
         assert all(got is None or np.array_equal(got, results[key]) for key, got in found.items())
         lost += any(got is None for got in found.values())
     assert lost > 20
+
+
+def test_a_corrected_transcript_without_a_receipt_gives_the_other_formats(command, clip):
+    command("transcribe", clip("a.wav"), "-f", "json")
+    shutil.rmtree(".sat")
+    sat.load("a.json").rename({1: "Host"}).write("a.json")
+    command("transcribe", "a.wav", "-f", "json,txt")
+    assert "Host:" in Path("a.txt").read_text() and sat.load("a.json").speakers[0] == "Host"
+    with pytest.raises(sat.SatError, match="has been edited"):
+        command("transcribe", "a.wav", "-f", "json", "--speakers", 1)
+
+
+def test_the_report_follows_a_rename(command, clip):
+    clip("in/a.wav")
+    command("diarize", "in", "-o", "out", "-f", "json")
+    sat.rename("out", {1: "Anna"})
+    sat.rename("out", {"Anna": "P1"})
+    report = Path("out/report.jsonl").read_text()
+    assert "P1" in report and "Anna" not in report

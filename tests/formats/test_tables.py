@@ -63,3 +63,8 @@ def test_speech_regions_as_people_save_them(saved, text):
 def test_no_row_of_regions_is_dropped_in_silence(saved, text, cause):
     with pytest.raises(SatError, match=rf"table\.csv: {cause}"):
         read_speech(saved(text), "a")
+
+
+def test_elans_column_of_seconds_is_not_taken_for_milliseconds(tmp_path):
+    (path := tmp_path / "e.txt").write_text("Begin Time - ss.msec\tEnd Time - ss.msec\n0.5\t6.2\n")
+    assert read_speech(path, "a").tolist() == [[0.5, 6.2]]

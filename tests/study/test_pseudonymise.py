@@ -233,3 +233,10 @@ def test_a_name_too_long_for_some_formats_can_be_renamed(here):
     path = sat.Transcript((sat.Word(" Hello.", 0, 1, "1"),)).write(f"{'a' * 240}.json")
     sat.rename(path, names={"1": "Host"})
     assert sat.load(path).speakers == ("Host",)
+
+
+def test_a_later_rename_of_the_folder_above_leaves_the_copies_alone(here):
+    spoken(("1", "Hello Anna.")).write("in/a.json")
+    sat.pseudonymise("in", {"Anna": "P1"}, "in/share")
+    sat.rename("in", {1: "Tom"})
+    assert [sat.load(f"{f}/a.json").speakers for f in ("in", "in/share")] == [("Tom",), ("1",)]

@@ -125,3 +125,9 @@ def test_a_faulty_list_is_refused_with_its_line(saved, cause):
     Path("list.csv").write_text(saved)
     with pytest.raises(SatError, match=f"list.csv: .*{cause}"):
         sat.replace(spoken(("1", "Anna")).write("a.json"), "list.csv")
+
+
+def test_a_listed_mark_must_be_in_the_text():
+    said = spoken(("1", "Tell us who paid 15 or 1.5 by email for an ill shell."))
+    listed = {"U.S.": "x", "W.H.O.": "x", "1.5": "2", "I'll": "x", "she'll": "x", "e-mail": "post"}
+    assert mended(said, listed).text == "Tell us who paid 15 or 2 by post for an ill shell."

@@ -131,3 +131,9 @@ def test_the_page_folds_finds_and_turns_text_as_the_commands_do(page):
     assert sum(map(bool, starts)) >= 13
     assert folded == [fold(text) for text in texts]
     assert turned == [is_rtl(text) for text in texts]
+    whole = """async ([words, queries]) => {
+      const { found, indexed } = await import("finding.js");
+      return queries.map((query) => found(indexed(words), query, true).length);
+    }"""
+    words = spoken(("1", "Well, we'll tell us 15 or 1.5")).to_dict()["words"]
+    assert page.evaluate(whole, [words, ["well", "15", "1.5", "U.S."]]) == [1, 1, 1, 0]

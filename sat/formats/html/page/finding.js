@@ -33,6 +33,9 @@ export function found(index, typed, wholeWords) {
       const before = (words[first - 1]?.text ?? "") + words[first].text.slice(0, from);
       const after = words[last].text.slice(to) + (words[last + 1]?.text ?? "");
       if (wholeWords && !standsAlone(before, match, after)) continue;
+      const said = words.slice(first, last + 1).map((word) => word.text).join("");
+      const inside = said.slice(from, said.length - (words[last].text.length - to));
+      if (wholeWords && innerMarks(inside) !== innerMarks(typed)) continue;
       hits.push({ words: words.slice(first, last + 1), positions: positions.slice(first, last + 1), from, to });
     }
   }
@@ -60,6 +63,11 @@ function unfolded(text, length) {
     if (searchable(text.slice(0, start + letter.length)).length >= length) return { start, end: start + letter.length };
   }
   return { start: text.length, end: text.length };
+}
+
+/** The marks that make "we'll" another word than "well", and "1.5" another than "15". */
+function innerMarks(text) {
+  return (text.match(/(?<=[\p{L}\p{N}])[.,:'’](?=[\p{L}\p{N}])/gu) ?? []).join("").replaceAll("’", "'");
 }
 
 /** An apostrophe ends a word only before a possessive's `s`: "Don" is in "Don's", but not in "don't". */
