@@ -76,16 +76,21 @@ def _conformer(g: Graph, x: str, frames: str, weights: Weights) -> str:
     def norm(name: str) -> str:
         return str(g.LayerNormalization(x, *(weights / f"norm_{name}").affine, epsilon=EPSILON))
 
-    x = g.Add(x, _feed_forward(g, norm("feed_forward1"), weights / "feed_forward1"))
+    x = g.Add(x, _feed_forward(g, x, weights, "feed_forward1"))
     x = g.Add(x, _attend(g, norm("self_att"), frames, weights / "self_attn"))
     x = g.Add(x, _convolve(g, norm("conv"), weights / "conv"))
-    x = g.Add(x, _feed_forward(g, norm("feed_forward2"), weights / "feed_forward2"))
+    x = g.Add(x, _feed_forward(g, x, weights, "feed_forward2"))
     return norm("out")
 
 
-def _feed_forward(g: Graph, x: str, weights: Weights) -> str:
-    wide = g.silu(g.linear(x, weights["linear1.weight"]))
-    return g.linear(wide, weights["linear2.weight"] / 2, after_silu=True)  # a half step
+def _feed_forward(g: Graph, x: str, weights: Weights, name: str) -> str:
+    """A few inputs are huge and have tiny weights. Evening them out halves int8's error here."""
+    first, second = (weights[f"{name}.linear{number}.weight"] for number in (1, 2))
+    sizes = np.sqrt(np.square(first).mean(axis=0)).clip(min=1e-6)
+    gain, bias = (weights / f"norm_{name}").affine
+    even = g.LayerNormalization(x, gain * sizes, bias * sizes, epsilon=EPSILON)
+    wide = g.silu(g.linear(even, first / sizes))
+    return g.linear(wide, second / 2, after_silu=True)  # a half step
 
 
 def _attend(g: Graph, x: str, frames: str, weights: Weights) -> str:
