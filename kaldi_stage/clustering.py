@@ -148,6 +148,6 @@ def merge_scores(evidence: Evidence, chances: Floats, drift: float) -> Floats:
     talk = np.maximum(evidence.seconds - STUB, 0.01) @ chances + 1e-9
     scores += SMALL * np.sqrt(talk.sum()) / np.minimum.outer(talk, talk)
     # And the longer people talk, the further their voices and microphones wander.
-    scores += drift * np.log(np.clip(talk.mean() / USUAL_TALK, 1 / 2, 5))
+    scores += drift * np.log(np.clip(talk.mean() / USUAL_TALK, 0.3, 5))
     np.fill_diagonal(scores, -np.inf)
     return scores
