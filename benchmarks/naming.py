@@ -1,106 +1,97 @@
-"""How often enrolled people are named, and how often strangers are.
+"""How often people are named in another session than they were enrolled in, and strangers are.
 
     python -m benchmarks.naming --embedder builtin
 
-Each draw takes one recording as the test and enrols some people from the others, each from 30 s
-of one recording. A speaker that the diarizer found stands for the person who speaks most in it,
-so a person whom it missed counts as enrolled and not named.
+Each draw enrols some people of one corpus and hears a few, of whom about half are strangers.
+Only LibriSpeech has several sessions of one person, so the other corpora give only strangers.
 """
 
 import argparse
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from kaldi_stage.types import Diarization, Floats
-from sat.audio.folders import MEDIA_SUFFIXES
-from sat.formats.rttm import read_rttm
-from sat.pipeline.enrolment import mean_voice, solo_spans
-from sat.pipeline.entry import Pipeline
-from sat.speakers.diarizing import analyse
-from sat.speakers.voices import Voices, name_speakers
+from kaldi_stage.embedding import SpeakerNetwork
+from kaldi_stage.types import RATE, Floats
+from sat.audio import open_recording
+from sat.runtime.workers import Workers
+from sat.speakers.networks import load_speaker_models
+from sat.speakers.voices import Voices, name_voices
 from sat.speakers.voices.calibration import Calibration, calibration_for
-from sat.transcript import Transcript, Turn
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "simulated"
-SECONDS = 30.0
-SIZES = (1, 2, 5, 10, 20, 30)  # people enrolled
-DRAWS = 300  # for each size and test recording
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "voices"
+PIECE = 2  # seconds
+PIECES = 8  # from each session
+STRANGERS = {"crema": 40, "ocean": 40, "arabic": 15, "words": 15}  # people from each other corpus
+SECONDS = ((16, 16), (6, 16), (16, 4), (6, 4))  # enrolled from, and heard for
+GROUPS = ((1, 1), (2, 1), (2, 2), (3, 3), (4, 5), (2, 8))  # people heard, and enrolled
+DRAWS = 200
 
-
-@dataclass(frozen=True)
-class Heard:
-    diarization: Diarization
-    people: list[str]  # everyone in the reference
-    owners: list[str]  # of each speaker found
-    prints: dict[str, Floats]  # of those who speak alone for long enough
+Person = Sequence[Floats]  # [pieces, dim] for each of one or two sessions
 
 
-def listen(pipeline: Pipeline, path: Path) -> Heard:
-    (turns,) = read_rttm(path.with_suffix(".rttm")).values()
-    reference, prints = Transcript(turns=tuple(turns)), {}
-    with pipeline.open(path) as job:
-        diarization = analyse(job).diarization
-        for person in reference.speakers:
-            spans = solo_spans(reference, person, SECONDS)
-            if np.diff(spans).sum() > SECONDS - 2.5:
-                prints[person] = mean_voice(job.samples, spans, job.models.embedder, job.workers)
-    return Heard(diarization, list(reference.speakers), owners(diarization, turns), prints)
+def choose_people(pool: Path) -> dict[str, list[Path]]:
+    readers = [path for path in sorted(pool.glob("ls-*")) if len(list(path.iterdir())) > 1]
+    others = {name: sorted(pool.glob(f"{name}-*"))[:count] for name, count in STRANGERS.items()}
+    return {"ls": readers, **others}
 
 
-def owners(diarization: Diarization, reference: list[Turn]) -> list[str]:
-    shared: list[dict[str, float]] = [defaultdict(float) for _ in diarization.voices]
-    for start, end, speaker in diarization.turns:
-        for turn in reference:
-            shared[speaker][turn.speaker] += max(0, min(end, turn.end) - max(start, turn.start))
-    return [max(seconds, key=seconds.__getitem__) for seconds in shared]
+def listen(embedder: SpeakerNetwork, folder: Path) -> Person:
+    sessions = []
+    for path in sorted(folder.iterdir())[:2]:
+        with open_recording(path) as recording:
+            samples = recording.samples[: PIECES * PIECE * RATE]
+        starts = range(0, len(samples) - RATE, PIECE * RATE)
+        sessions.append(np.array([embedder(samples[at : at + PIECE * RATE]) for at in starts]))
+    return sessions
 
 
-def draw(recordings: list[Heard], size: int, calibration: Calibration) -> Counter[str]:
-    rng, counts = np.random.default_rng(size), Counter[str]()
-    for test in recordings:
-        others = [recording.prints for recording in recordings if recording is not test]
-        pool = {name: [o[name] for o in others if name in o] for each in others for name in each}
-        for _ in range(DRAWS):
-            chosen = tuple(map(str, rng.permutation(list(pool))[:size]))
-            vectors = np.array([pool[name][rng.integers(len(pool[name]))] for name in chosen])
-            names = name_speakers(Voices(chosen, vectors, calibration), test.diarization)
-            given = [(test.owners[int(label) - 1], name) for label, name in names.items()]
-            for person in test.people:
-                got = {name for owner, name in given if owner == person}
-                if person in chosen:
-                    counts.update(enrolled=1, found=person in test.owners, named=person in got)
-                    counts.update(misnamed=bool(got - {person}))
-                else:
-                    counts.update(strangers=1, strangers_named=bool(got))
+def draw(people: Sequence[Person], seconds: tuple[int, int], scale: Calibration) -> Counter[str]:
+    rng, counts = np.random.default_rng(0), Counter[str]()
+    prints = np.array([person[0][: seconds[0] // PIECE].mean(axis=0) for person in people])
+    voices = np.array([person[-1][-seconds[1] // PIECE :].mean(axis=0) for person in people])
+    for heard, enrolled in GROUPS * DRAWS:
+        order = rng.permutation(len(people))
+        known = order[:enrolled]
+        present = np.where(rng.random(heard) < 0.5, order[:heard], order[-heard:])
+        file = Voices(tuple(map(str, known)), prints[known], scale)
+        names = name_voices(file, {str(who): voices[who] for who in present})
+        for who in map(str, present):
+            if who in file.names:
+                counts.update(enrolled=1, named=names.get(who) == who)
+            else:
+                counts.update(strangers=1, mistaken=who in names)
     return counts
 
 
-def report(recordings: list[Heard], calibration: Calibration) -> None:
-    print("| Enrolled | Named | Named, of those found | Misnamed | Strangers named |")
-    print("| --- | --- | --- | --- | --- |")
-    for size in SIZES:
-        n = draw(recordings, size, calibration)
-        shares = [
-            n["named"] / max(n["enrolled"], 1),
-            n["named"] / max(n["found"], 1),
-            n["misnamed"] / max(n["enrolled"], 1),
-            n["strangers_named"] / max(n["strangers"], 1),
-        ]
-        print(f"| {size} | " + " | ".join(f"{share:.1%}" for share in shares) + " |")
+def report(corpora: Mapping[str, Sequence[Person]], scale: Calibration) -> None:
+    groups = {**corpora, "mixed": [person for people in corpora.values() for person in people]}
+    counts = {name: [draw(own, s, scale) for s in SECONDS] for name, own in groups.items()}
+    for (enrolled, heard), n in zip(SECONDS, counts["ls"], strict=True):
+        print(
+            f"Enrolled from {enrolled} s, heard {heard} s: {n['named'] / n['enrolled']:.1%} named"
+        )
+    for name, own in counts.items():
+        n = sum(own, Counter[str]())
+        print(f"Strangers named, {name}: {n['mistaken'] / n['strangers']:.2%}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--embedder", default="auto")
-    parser.add_argument("--data", type=Path, default=DATA, help="audio beside RTTM files")
+    parser.add_argument("--data", type=Path, default=DATA, help="CORPUS-SPEAKER/RECORDING files")
     parser.add_argument("--threads", type=int)
     given = parser.parse_args()
-    pipeline = Pipeline(embedder=given.embedder, threads=given.threads)
-    paths = sorted(path for path in given.data.iterdir() if path.suffix in MEDIA_SUFFIXES)
-    report([listen(pipeline, path) for path in paths], calibration_for(pipeline.models.embedder))
+    embedder = load_speaker_models(given.embedder).embedder
+    with Workers(given.threads) as run:
+        corpora = {
+            name: list(run(name, partial(listen, embedder), folders))
+            for name, folders in choose_people(given.data).items()
+        }
+    report(corpora, calibration_for(embedder))
 
 
 if __name__ == "__main__":
