@@ -117,7 +117,7 @@ def attribute(
     if turns is None or audio is not None or options:
         raise TypeError("attribute() takes either turns, or audio with options")
     said, known = read_words(words), _as_transcript(turns)
-    attributed = attribute_words(said.words, known.turns, said.language)
+    attributed = attribute_words(said.words, known.turns)
     return replace(known, words=attributed, language=said.language).rounded()
 
 

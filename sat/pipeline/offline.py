@@ -73,7 +73,7 @@ def _with_own_turns(job: Job, words: Transcript | None) -> Result:
 def _with_turns(job: Job, words: Transcript | None) -> Result:
     turns, channel = given.turns(job)
     said = words or stages.recognise(job, channel, job.options.language, lambda: turns)
-    attributed = attribute_words(said.words, turns, said.language, hinted=words is None)
+    attributed = attribute_words(said.words, turns, hinted=words is None)
     transcript = Transcript(attributed, turns, said.language)
     return Result(job.sign(transcript, () if words else [said]), None)
 

@@ -102,12 +102,12 @@ def attribute(
         return found, () if own else attribute_words(said.words, found)
     asked = 0 if count.least == 1 else count.least if mixed else len(found.voices)
     if len(found.voices) == 1 and (not mixed or count.most == 1):  # That is known, not guessed.
-        return settle(weigh(said.words, to_turns(found), said.language), found, asked)
+        return settle(weigh(said.words, to_turns(found)), found, said.language, asked)
     if channel.diarization:  # X-vectors that were given come with no network.
-        return settle(weigh(said.words, found, said.language, own), found, asked)
+        return settle(weigh(said.words, found, own), found, said.language, asked)
     listen = Listener(channel.samples, job.models.speaker_models, _embedding(job, channel.key))
-    chain = weigh(said.words, found, said.language, own, listen)
-    return settle(chain, found, asked, listen.kinship(found.voices))
+    chain = weigh(said.words, found, own, listen)
+    return settle(chain, found, said.language, asked, listen.kinship(found.voices))
 
 
 def name_reader(job: Job) -> Callable[[Diarization], dict[str, str]]:

@@ -25,7 +25,7 @@ FULL_WORD_SECONDS = 0.3  # A longer word is no more evidence than this.
 SHORT_PHRASE = 1.5  # seconds; a shorter phrase is listened to by itself...
 CROWDED = 0.1  # ...and so is one with this much of other voices in it.
 TRUST = 0.7  # in the diarizer's activity, where turns that were given have 1...
-TRUST_IN_DOUBT = 0.15  # ...and in such a phrase
+TRUST_IN_DOUBT = 0.1  # ...and in such a phrase
 VOICE = 7.5  # nats against a speaker for a phrase that is wholly in another's voice
 HINT = 0.75  # nats for the speaker in whose turn a word was heard
 
@@ -38,7 +38,6 @@ class Chain:
     speakers: Sequence[str]
     strands: Sequence[Sequence[int]]  # The words of each follow one another.
     fit: Floats  # [words, speakers]: log-likelihoods
-    language: str | None
     voice_seconds: Floats | None  # behind each of the diarizer's speakers; None for given turns
 
     def attribute(self, without: Collection[str] = ()) -> tuple[Word, ...]:
@@ -49,7 +48,9 @@ class Chain:
         chances = np.empty_like(fit)
         for strand in map(list, filter(None, self.strands)):
             pairs = pairwise(self.words[index] for index in strand)
-            costs = np.array([change_cost(*pair, self.language) for pair in pairs])
+            costs = np.array([change_cost(*pair) for pair in pairs])
+            if self.voice_seconds is None:  # The text may tidy given turns, but adds no change.
+                costs = costs.clip(min=0)
             chances[strand] = _posteriors(fit[strand], costs)
         best, sure = chances.argmax(axis=1), chances.max(axis=1)
         if self.voice_seconds is not None:
@@ -63,19 +64,17 @@ class Chain:
 def attribute_words(
     words: Sequence[Word],
     evidence: Diarization | Sequence[Turn],
-    language: str | None = None,
     hinted: bool = False,
 ) -> tuple[Word, ...]:
     """The same words, each with a speaker. If they are `hinted`, any that they have is evidence."""
     if not (evidence.turns if isinstance(evidence, Diarization) else evidence):
         return tuple(replace(word, speaker="1", speaker_confidence=None) for word in words)
-    return weigh(words, evidence, language, hinted).attribute()
+    return weigh(words, evidence, hinted).attribute()
 
 
 def weigh(
     words: Sequence[Word],
     evidence: Diarization | Sequence[Turn],
-    language: str | None = None,
     hinted: bool = False,
     listen: Listener | None = None,
 ) -> Chain:
@@ -103,7 +102,7 @@ def weigh(
         fit = trust * fit - VOICE * _misfit(main, spans, listen, found.voices[columns])
     fit += HINT * np.reshape([[word.speaker == s for s in spoken] for word in words], fit.shape)
     seconds = found.voice_seconds[columns] if found else None
-    return Chain(words, list(spoken), apart, fit, language, seconds)
+    return Chain(words, list(spoken), apart, fit, seconds)
 
 
 def _in_doubt(

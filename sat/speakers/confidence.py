@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 
 from kaldi_stage.types import Floats
 
-WEIGHTS = (-3.21, 0.67, 1.14)
+WEIGHTS = (-3.62, 0.82, 1.2)
 LOG_ODDS = (-2, 6)  # Beyond these, the chain's odds tell no more.
 SECONDS = (1, 60)  # Nor does a speaker's talk.
 

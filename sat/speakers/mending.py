@@ -19,7 +19,11 @@ AKIN = 0.3  # ...and is part of another speaker, if their voices are this alike.
 
 
 def settle(
-    chain: Chain, diarization: Diarization, least: int = 0, kinship: Floats | None = None
+    chain: Chain,
+    diarization: Diarization,
+    language: str | None,
+    least: int = 0,
+    kinship: Floats | None = None,
 ) -> tuple[Diarization, tuple[Word, ...]]:
     """Without the speakers who are nobody, while more than `least` are left, and numbered afresh.
 
@@ -29,7 +33,7 @@ def settle(
     gone: list[str] = []
     for who in np.argsort(seconds, kind="stable").tolist():
         longest, left = (
-            _longest_phrase(words, str(who + 1), chain.language),
+            _longest_phrase(words, str(who + 1), language),
             len(seconds) - len(gone),
         )
         mute = not longest and left > bool(words)

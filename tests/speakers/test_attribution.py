@@ -12,6 +12,7 @@ from sat.audio import open_recording
 from sat.formats.rttm import read_rttm
 from sat.pipeline.enrolment import mean_voice, solo_spans
 from sat.speakers.attribution import _posteriors, attribute_words, weigh
+from sat.speakers.changes import change_cost
 from sat.speakers.listening import Listener
 from sat.speakers.mending import settle
 from sat.speakers.networks import load_speaker_models
@@ -90,10 +91,10 @@ def test_a_reply_in_overlap_goes_to_the_one_who_was_asked():
     assert speakers(words, found) == "112111"
 
 
-def test_reply_words_belong_to_a_language():
-    found, words = diarized((0, 0.9, 0), (0.6, 0.9, 1)), say("Sit down. No.")
-    english, spanish = (attribute_words(words, found, code)[2] for code in ("en", "es"))
-    assert english.speaker_confidence > spanish.speaker_confidence
+def test_a_change_is_cheaper_after_a_question_and_before_a_lone_word_in_any_language():
+    texts = "¿Vienes? Sí,", "好吗？ 我", "Ven. Ja.", "Ven. Voy", "Ven, voy", "Dr. Ruiz"
+    costs = [change_cost(*say(text)) for text in texts]
+    assert costs == sorted(set(costs))
 
 
 def test_two_sentences_said_at_once_stay_apart():
@@ -129,12 +130,12 @@ def test_a_swallowed_answer_is_known_by_its_voice(example, campplus):
     words = say("Nothing like that. Not at all. Any muscle aches?", each=1 / 3)
     found = diarized((0, 3, 0), (5, 9, 1), voices=voices)
     assert speakers(words, found) == "111111111"
-    heard = weigh(words, found, "en", listen=Listener(samples, models, run_in_turn)).attribute()
+    heard = weigh(words, found, listen=Listener(samples, models, run_in_turn)).attribute()
     assert "".join(word.speaker for word in heard) == "111222111"
 
 
 def settled(found, words, least=0, kinship=None):
-    found, words = settle(weigh(words, found, "en"), found, least, kinship)
+    found, words = settle(weigh(words, found), found, "en", least, kinship)
     assert found.activity.shape[1] == len(found.voices) == len(found.voice_seconds)
     return found.turns, "".join(word.speaker for word in words)
 
