@@ -184,12 +184,16 @@ def main() -> None:
             "--threads=2",
         )
         session = Session(*command, "--name=call", "--no-state", "-o", folder, *flags)
-        show("sat", session, session.speak(np.r_[talk, SILENCE]))
+        first = session.speak(np.r_[talk, SILENCE])
         if args.after:
             session.hurry(np.concatenate([*others(args.call, args.after), talk[: 20 * RATE]]))
-            show("sat", session, session.speak(np.r_[SILENCE, talk, SILENCE]))
-            return session.end(wait=False)
+            show("sat", session, first)
+            again = session.speak(np.r_[SILENCE, talk, SILENCE])
+            session.hurry(talk[: 20 * RATE])  # so that no late word goes uncounted
+            session.end(wait=False)
+            return show("sat", session, again)
         session.end(wait=True)
+        show("sat", session, first)
         offline = sat.load(Path(folder, "call.json"))
         heard = {"sat offline": offline.words, "sat live": session.words()}
         if args.peer:
