@@ -22,6 +22,7 @@ from sat.speakers.listening import Listener
 from sat.speakers.mending import settle
 from sat.transcript import Source, Transcript, Turn, Word
 
+FEWEST_WORDS = 1.0  # a second of speech; fewer, if given, are an excerpt and prove nobody mute
 LEVELLED = -1  # the key of the mix with its faint speech raised
 
 
@@ -101,6 +102,8 @@ def attribute(
     if not found.turns:
         return found, () if own else attribute_words(said.words, found)
     asked = 0 if count.least == 1 else count.least if mixed else len(found.voices)
+    if not own and len(said.words) < FEWEST_WORDS * found.voice_seconds.sum():
+        asked = len(found.voices)
     if len(found.voices) == 1 and (not mixed or count.most == 1):  # That is known, not guessed.
         return settle(weigh(said.words, to_turns(found)), found, said.language, asked)
     if channel.diarization:  # X-vectors that were given come with no network.

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kaldi_stage.types import RATE, Diarization, run_in_turn
-from sat import Transcript, Turn, Word
+from sat import Transcript, Turn, Word, attribute
 from sat.audio import open_recording
 from sat.formats.rttm import read_rttm
 from sat.pipeline.enrolment import mean_voice, solo_spans
@@ -167,3 +167,11 @@ def test_somebodys_short_sounds_are_no_third_speaker_but_may_be_a_second():
     assert set(settled(found, words, kinship=np.full(3, 0.4))[1]) == {"1", "2"}
     interview = diarized((0, 0.9, 0), (1, 1.3, 1), seconds=[60, 9])
     assert settled(interview, [*words[:3], *say("No.", 1)], kinship=np.full(2, 0.4))[1] == "1112"
+
+
+def test_words_given_for_an_excerpt_remove_no_speaker(example):
+    with open_recording(example) as recording:
+        samples = recording.samples[: 12 * RATE]
+    excerpt = Transcript(tuple(say("Welcome back.", 0.5)), language="en")
+    found = attribute(excerpt, audio=samples, embedder="builtin", threads=1)
+    assert found.speakers == ("1", "2")
