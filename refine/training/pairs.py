@@ -12,7 +12,7 @@ from metrics.normalise import normalise_word
 from refine import chunks, prompts, tagged
 from refine.errors import RefineError
 from refine.prompts import PromptFormat
-from refine.training.shifts import shift_boundaries
+from refine.training.shifts import degrade
 from refine.transfer import gate
 
 PAIRS_VERSION = 1
@@ -78,7 +78,7 @@ def _examples(
         yield hypothesis[0], number(hypothesis[1])[0], _carry(reference, hypothesis)
     if flavour != "hyp2ora":
         right = number(reference[1])[0]
-        wrong = _carry(hypothesis, reference) if hypothesis else shift_boundaries(right, rng)
+        wrong = _carry(hypothesis, reference) if hypothesis else degrade(reference[0], right, rng)
         yield reference[0], wrong, right
 
 
