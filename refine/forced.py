@@ -6,6 +6,7 @@ the forks. Where it picks another branch, the rest of the batch is taken back an
 The result is that of greedy generation confined to the true words, at the speed of reading.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from refine import prompts, tagged
+from refine.evidence import Proposal
 from refine.model import LanguageModel, token_limit
 from refine.transfer import MAX_EDIT_RATE
 
@@ -25,32 +27,49 @@ def decode(
     model: LanguageModel,
     words: Sequence[str],
     speakers: Sequence[int],
-    sure: Sequence[bool],
+    bars: Sequence[float],
     lookahead: int = LOOKAHEAD,
-) -> list[int] | None:
-    """The speakers of one chunk, or None if the model would not have copied its words."""
+) -> Proposal | None:
+    """The speakers of one chunk, or None if the model would not have copied its words.
+
+    A change begins only at a word where its odds clear the bar. The model says where it ends.
+    """
     tokens = model.format.prompt(prompts.body(words, speakers), model)
-    script, reader = _Script(model, words, speakers, sure), _Reader(model, token_limit(tokens))
-    answer: list[int] = []
+    script, reader = _Script(model, words, speakers, bars), _Reader(model, token_limit(tokens))
+    proposal: Proposal = []
     strays = []  # For each fork, whether the model's first choice was none of the branches.
-    for at in range(len(words)):
-        branches = script.branches(at, answer[-1] if answer else None)
+    previous = None
+    for at, given in enumerate(speakers):
+        branches, odds = script.branches(at, previous), 0.0
         while len(branches) > 1:
             shared = _shared(*branches.values())
             trunk = tokens + next(iter(branches.values()))[:shared]
             if len(trunk) > reader.limit:
                 return None
             if not reader.knows(trunk):
-                previous = answer[-1] if answer else None
                 reader.read(script.guess(tokens, at, previous, branches, lookahead))
-            logits = reader.rows[len(trunk)]
-            best = max((branch[shared] for branch in branches.values()), key=logits.__getitem__)
-            strays.append(best != logits.argmax())
-            branches = {who: branch for who, branch in branches.items() if branch[shared] == best}
-        ((speaker, branch),) = branches.items()
-        answer.append(speaker)
+            logits, ways = reader.rows[len(trunk)], {who: b[shared] for who, b in branches.items()}
+            strays.append(logits.argmax() not in ways.values())
+            best, gain = _choose(logits, ways, given, script.bar(at, previous))
+            branches = {who: branches[who] for who, way in ways.items() if way == best}
+            odds += gain
+        ((previous, branch),) = branches.items()
+        proposal.append((previous, odds))
         tokens += branch
-    return None if sum(strays) > MAX_EDIT_RATE * len(strays) else answer
+    return None if sum(strays) > MAX_EDIT_RATE * len(strays) else proposal
+
+
+def _choose(
+    logits: NDArray[np.float32], ways: dict[int, int], given: int, bar: float
+) -> tuple[int, float]:
+    """The token to take at a fork, and what it adds to the odds against the `given` speaker."""
+    kept = ways.get(given)
+    rivals = sorted({way for way in ways.values() if way != kept})
+    best = max(rivals, key=logits.__getitem__)
+    if kept is None:  # The word is someone else's, and those who are left share the odds.
+        return best, float(logits[best] - np.logaddexp.reduce(logits[rivals]))
+    odds = float(logits[best] - logits[kept])
+    return (best, odds) if odds > bar else (kept, 0.0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,9 +86,9 @@ class _Script:
         model: LanguageModel,
         words: Sequence[str],
         speakers: Sequence[int],
-        sure: Sequence[bool],
+        bars: Sequence[float],
     ) -> None:
-        self.speakers, self.sure = speakers, sure
+        self.speakers, self.bars = speakers, bars
         self.running = [model.tokenize(word) for word in words]
         self.after_tag = [model.tokenize(" " + word.lstrip()) for word in words]
         self.tags = {who: model.tokenize(" " + tagged.tag(who)) for who in speakers}
@@ -77,11 +96,15 @@ class _Script:
             who: model.tokenize(model.format.lead + tagged.tag(who)) for who in self.tags
         }
 
+    def bar(self, at: int, previous: int | None) -> float:
+        changing = at > 0 and previous != self.speakers[at - 1]
+        return 0.0 if changing else self.bars[at]
+
     def branches(self, at: int, previous: int | None) -> Branches:
         tags = self.tags if at else self.first_tags
         return {
             who: self.running[at] if who == previous else tags[who] + self.after_tag[at]
-            for who in ([self.speakers[at]] if self.sure[at] else tags)
+            for who in ([self.speakers[at]] if self.bar(at, previous) == math.inf else tags)
         }
 
     def guess(

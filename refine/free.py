@@ -3,19 +3,21 @@
 from collections.abc import Sequence
 
 from refine import prompts
+from refine.evidence import Proposal
 from refine.model import LanguageModel, token_limit
 from refine.transfer import transfer
 
 
 def decode(
-    model: LanguageModel, words: Sequence[str], speakers: Sequence[int], sure: Sequence[bool]
-) -> list[int] | None:
-    """The speakers of one chunk, or None if the completion is bad."""
+    model: LanguageModel, words: Sequence[str], speakers: Sequence[int], bars: Sequence[float]
+) -> Proposal | None:
+    """The speakers of one chunk, or None if the completion is bad.
+
+    All that a written change shows is that its odds were at least even.
+    """
     prompt = model.format.prompt(prompts.body(words, speakers), model)
     answer = transfer(generate(model, prompt), words, speakers)
-    if answer is None:
-        return None
-    return [old if held else new for old, new, held in zip(speakers, answer, sure, strict=True)]
+    return None if answer is None else [(speaker, 0.0) for speaker in answer]
 
 
 def generate(model: LanguageModel, prompt: list[int]) -> str:

@@ -1,5 +1,6 @@
 """A whole transcript's speakers, refined chunk by chunk. Only labels come back, never words."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,12 +11,13 @@ from numpy.typing import NDArray
 from metrics.alignment import number
 from refine import chunks, forced, free, prompts
 from refine.errors import RefineError, headline
+from refine.evidence import weigh
 from refine.model import LanguageModel, token_limit
 from refine.transfer import gate
 
 DECODERS = {"forced": forced.decode, "free": free.decode}
 
-Question = tuple[list[str], list[int], list[bool]]  # Words, speakers from 1, which are sure.
+Question = tuple[list[str], list[int], list[float]]  # Words, speakers from 1, and bars.
 Answer = NDArray[np.int8]  # A speaker for each word, or none at all after a bad completion.
 Map = Callable[[Callable[[Question], Answer], Sequence[Question]], Iterable[Answer]]
 
@@ -32,19 +34,19 @@ def relabel(
     model: LanguageModel,
     words: Sequence[str],
     speakers: Sequence[str],
-    sure: Sequence[bool] | None = None,
+    bars: Sequence[float] | None = None,
     decoder: str = "forced",
     gated: bool = True,
     run: Map = map,
 ) -> Outcome:
-    """Words keep their leading space. One that is `sure` keeps its speaker."""
+    """Words keep their leading space. Each has a bar: the odds needed to change its speaker."""
     shown, before = [prompts.disarm(word) for word in words], number(speakers)[0]
-    held = list(sure or [False] * len(words))
+    bars = list(bars or [0.0] * len(words))
     spans = list(chunks.split(shown, before, _fits(model)))
     questions = {
-        at: (shown[span], prompts.number_speakers(before[span]), held[span])
+        at: (shown[span], prompts.number_speakers(before[span]), bars[span])
         for at, span in enumerate(spans)
-        if len(set(before[span])) > 1 and not all(held[span])
+        if len(set(before[span])) > 1 and min(bars[span]) < math.inf
     }
     replies = run(partial(_ask, model, decoder), list(questions.values()))
     answers = {at: reply for at, reply in zip(questions, replies, strict=True) if reply.size}
@@ -60,10 +62,12 @@ def relabel(
 
 
 def _ask(model: LanguageModel, decoder: str, question: Question) -> Answer:
+    words, speakers, bars = question
     try:
-        return np.array(DECODERS[decoder](model, *question) or [], np.int8)
+        proposal = DECODERS[decoder](model, words, speakers, bars)
     except Exception as error:  # Each architecture fails in its own way.
         raise RefineError(f"the model failed: {headline(error)}") from error
+    return np.array(weigh(speakers, proposal, bars) if proposal else [], np.int8)
 
 
 def _fits(model: LanguageModel) -> Callable[[str], bool]:

@@ -46,4 +46,4 @@ def _train(folder):
 
     data = folder / "utterances.json"
     data.write_text(json.dumps({"utterances": [utterance()]}))
-    train_refiner(data, folder, flavour="hyp2ora", steps=16, batch=1, quantise="q8_0", threads=1)
+    train_refiner(data, folder, flavour="hyp2ora", steps=16, batch=1, threads=1)

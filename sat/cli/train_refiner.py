@@ -29,7 +29,7 @@ def command(
     rate: Annotated[float, Option(help="The peak learning rate.")] = 7e-4,
     rank: Annotated[int, Option(help="The rank of the adapters.")] = 16,
     quantise: Annotated[str, Option(help="The GGUF's weights: f16, q8_0, q5_0 or q4_0.")] = "q8_0",
-    seed: Annotated[int, Option(help="Seeds the shifts, the adapters and the batches.")] = 0,
+    seed: Annotated[int, Option(help="Seeds the errors, the adapters and the batches.")] = 0,
     threads: Annotated[int | None, Option(help="CPU threads.", show_default="all")] = None,
     device: Annotated[str, Option(help="cpu, cuda or auto.")] = "cpu",
 ) -> None:

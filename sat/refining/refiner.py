@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from loky import cpu_count
 
-from refine import tagged
+from refine import evidence, tagged
 from refine.errors import RefineError
 from refine.prompts import named_format
 from sat import progress
@@ -20,9 +20,10 @@ from sat.extras import require_metrics
 from sat.files import StrPath
 from sat.formats import native
 from sat.formats.diarizationlm import parse_utterances
+from sat.formats.order import reading_order
 from sat.formats.text import read_json, read_text
 from sat.refining.models import DEFAULT_REPO, check_choice, find_model, load_model
-from sat.transcript import Transcript
+from sat.transcript import Transcript, Word
 
 if TYPE_CHECKING:
     from kaldi_stage.types import Runner
@@ -38,7 +39,7 @@ class RefineOptions:
     decoder: str = "forced"
     transfer: str = "gated"
     prompt_format: str | None = None
-    sure: float = 0.9  # A word whose speaker_confidence is above this keeps its speaker.
+    sure: float = 0.99  # A word whose speaker_confidence is above this keeps its speaker.
     threads: int | None = None
     device: str = "cpu"
 
@@ -95,11 +96,11 @@ class Refiner:
     def transcript(self, transcript: Transcript, run: Runner | None = None) -> Transcript:
         """Only words' speakers change. The turns stay as they were heard."""
         words = list(transcript.words)
-        places = [at for at, word in enumerate(words) if word.speaker is not None]
+        places = [at for at in reading_order(words) if words[at].speaker is not None]
         outcome = self._relabel(
             [words[at].text for at in places],
             [str(words[at].speaker) for at in places],
-            [(words[at].speaker_confidence or 0.0) > self.options.sure for at in places],
+            [_bar(words[at], self.options.sure) for at in places],
             run,
         )
         for at, speaker in zip(places, outcome.speakers, strict=True):
@@ -137,7 +138,7 @@ class Refiner:
         self,
         words: Sequence[str],
         speakers: Sequence[str],
-        sure: Sequence[bool] | None = None,
+        bars: Sequence[float] | None = None,
         run: Runner | None = None,
     ) -> Outcome:
         from refine.relabel import relabel
@@ -153,7 +154,7 @@ class Refiner:
 
         decoder, gated = self.options.decoder, self.options.transfer == "gated"
         with self._document_lock, as_sat_error(RefineError, self._name):
-            return relabel(self._model, words, speakers, sure, decoder, gated, each)
+            return relabel(self._model, words, speakers, bars, decoder, gated, each)
 
 
 def refine(source: Document | StrPath, llm: StrPath | None = None, **options: Any) -> Document:
@@ -180,6 +181,12 @@ def read_document(path: Path) -> Document:
     if not isinstance(document, dict) or "utterances" not in document:
         raise SatError(f"{path}: is neither a sat transcript nor DiarizationLM's utterances")
     return _checked(document, path)
+
+
+def _bar(word: Word, sure: float) -> float:
+    """Doubt about the acoustic speaker says nothing against one who has replaced them."""
+    bar = evidence.bar(word.speaker_confidence, sure)
+    return bar if word.acoustic_speaker in (None, word.speaker) else max(bar, 0.0)
 
 
 def _checked(document: Document, path: Path) -> Document:

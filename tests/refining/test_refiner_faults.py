@@ -1,5 +1,6 @@
 """Whatever a model writes, only speakers change. These stand-ins write the faults."""
 
+import math
 import random
 from contextlib import closing
 from dataclasses import replace
@@ -125,7 +126,8 @@ def test_only_plain_transfer_lets_a_long_run_change(decoder, gated):
 def test_the_forced_decoder_finds_the_tags_that_the_model_would_write(wanted, lookahead):
     words, speakers = [" a rather long word"] * 12, [*range(1, 11), 1, 1]
     model = Writer(lambda body: tagged.encode(words, wanted))
-    assert forced.decode(model, words, speakers, [False] * 12, lookahead) == wanted
+    proposal = forced.decode(model, words, speakers, [0.0] * 12, lookahead)
+    assert [speaker for speaker, _ in proposal] == wanted
 
 
 def test_a_loop_is_cut_off():
@@ -135,7 +137,7 @@ def test_a_loop_is_cut_off():
 
 
 def test_a_model_is_not_asked_about_words_that_the_audio_is_sure_of():
-    outcome = relabel(Writer(None), [" a"] * 50, list("xy" * 25), [True] * 50)
+    outcome = relabel(Writer(None), [" a"] * 50, list("xy" * 25), [math.inf] * 50)
     assert (outcome.asked, outcome.changed) == (0, 0)
 
 

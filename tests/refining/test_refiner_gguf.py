@@ -85,16 +85,17 @@ def test_taking_tokens_back_leaves_no_trace_even_past_one_batch(model, monkeypat
 def test_guessing_ahead_saves_calls_and_changes_nothing(model, monkeypatch):
     calls, read = [], model.read
     monkeypatch.setattr(model, "read", lambda *args: calls.append(args) or read(*args))
-    chunk = model, WORDS, list(map(int, BEFORE)), [False] * len(WORDS)
+    chunk = model, WORDS, list(map(int, BEFORE)), [0.0] * len(WORDS)
     stepwise, steps = forced.decode(*chunk, lookahead=0), len(calls)
-    assert forced.decode(*chunk) == stepwise == list(map(int, AFTER))
+    for proposal in (stepwise, forced.decode(*chunk)):
+        assert [str(speaker) for speaker, _ in proposal] == AFTER
     assert len(calls) - steps <= steps / 2
 
 
 def test_sure_words_keep_their_speaker_and_the_rest_are_mended(gguf):
     refiner = Refiner(RefineOptions(gguf, threads=1))
     words = list(transcript().words)
-    words[8] = replace(words[8], speaker_confidence=0.99)  # "And"
+    words[8] = replace(words[8], speaker_confidence=0.999)  # "And"
     refined = refiner.transcript(Transcript(tuple(words)))
     assert [w.text for w in refined.words if w.speaker != w.acoustic_speaker] == [" today?"]
     again = refiner.transcript(refined)

@@ -1,0 +1,99 @@
+"""The model's odds against the audio's, and the errors that a model is trained on."""
+
+import math
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from test_refiner_faults import Writer, refiner_with
+
+from refine import evidence, forced, tagged
+from refine.training.shifts import degrade
+from sat.transcript import Transcript, Word
+
+SWALLOWED = "<speaker:1> Any fever? Not really. And a cough? <speaker:2> Yes."
+MENDED = "<speaker:1> Any fever? <speaker:2> Not really. <speaker:1> And a cough? <speaker:2> Yes."
+WORDS, BEFORE = tagged.decode(SWALLOWED)
+AFTER = tagged.decode(MENDED)[1]
+
+
+class Believer(Writer):
+    """It prefers each token of `text` to any other by these log-odds."""
+
+    def __init__(self, text, odds):
+        super().__init__(lambda body: text)
+        self.odds = odds
+
+    def read(self, kept, tokens, asked):
+        return self.odds * super().read(kept, tokens, asked)
+
+
+def refined(odds, reply, **options):
+    """The speakers, where the audio has the confidences `reply` in "Not really."."""
+    confidences = [1, 1, *reply, 1, 1, 1, 1]
+    rows = enumerate(zip(WORDS, BEFORE, confidences, strict=True))
+    words = tuple(Word(text, at, at + 1, who, 0.9, sure) for at, (text, who, sure) in rows)
+    after = refiner_with(Believer(MENDED, odds), **options).transcript(Transcript(words))
+    return [word.speaker for word in after.words]
+
+
+def confidence_at(bar):
+    return 1 / (1 + (1 / evidence.EVEN - 1) * math.exp(-bar))
+
+
+@pytest.mark.parametrize(("odds", "wanted"), [(1.5, BEFORE), (2.5, AFTER)])
+def test_the_stronger_evidence_wins(odds, wanted):
+    assert refined(odds, [confidence_at(2)] * 2) == wanted
+
+
+@pytest.mark.parametrize(("odds", "wanted"), [(1.0, BEFORE), (2.0, AFTER)])
+def test_a_reply_moves_whole_or_not_at_all(odds, wanted):
+    assert refined(odds, [confidence_at(0), confidence_at(3)]) == wanted
+
+
+@pytest.mark.parametrize("reply", [(0.95, 0.5), (0.5, 0.95)])
+def test_no_odds_move_a_word_above_sure(reply):
+    assert refined(50, reply, sure=0.9) == BEFORE
+    assert refined(50, reply) == AFTER
+
+
+def test_sure_at_one_lets_strong_odds_move_any_word():
+    assert refined(50, (1, 1)) == refined(3, (1, 1), sure=1) == BEFORE
+    assert refined(50, (1, 1), sure=1) == AFTER
+
+
+@pytest.mark.parametrize(("bar", "wanted"), [(-0.1, AFTER), (0.1, BEFORE)])
+def test_a_freely_written_change_counts_as_even_odds(bar, wanted):
+    assert refined(50, [confidence_at(bar)] * 2, decoder="free") == wanted
+
+
+@pytest.mark.parametrize(("bar", "speaker"), [(-1.5, 2), (-0.5, 1)])
+def test_doubt_in_the_audio_lets_a_less_likely_tag_win(bar, speaker):
+    bars = [math.inf] * 2 + [bar] + [math.inf] * 5
+    proposal = forced.decode(Believer(SWALLOWED, 1), WORDS, list(map(int, BEFORE)), bars)
+    assert proposal[2][0] == speaker
+
+
+def test_people_who_talk_at_once_are_shown_a_sentence_at_a_time():
+    rows = [(" We", "a"), (" should", "a"), (" That", "b"), (" go.", "a"), (" works.", "b")]
+    words = tuple(Word(text, at / 5, at / 5 + 0.4, who) for at, (text, who) in enumerate(rows))
+    shown = []
+    model = Writer(lambda body: shown.append(body) or body)
+    after = refiner_with(model).transcript(Transcript(words))
+    assert shown == ["<speaker:1> We should go. <speaker:2> That works."]
+    assert [(word.text, word.speaker) for word in after.words] == rows
+
+
+@given(st.lists(st.tuples(st.sampled_from(["so", "No."]), st.sampled_from("aaabc"))), st.integers())
+def test_simulated_errors_add_no_word_and_no_speaker(rows, seed):
+    words, speakers = [word for word, _ in rows], [who for _, who in rows]
+    wrong = degrade(words, speakers, random.Random(seed))
+    assert len(wrong) == len(speakers) and set(wrong) <= set(speakers)
+
+
+def test_simulated_errors_swallow_replies_and_invent_them():
+    def outcomes(speakers):
+        return [degrade(WORDS, speakers, random.Random(seed)) for seed in range(300)]
+
+    assert BEFORE in outcomes(AFTER) and AFTER in outcomes(BEFORE)
