@@ -5,46 +5,18 @@ import random
 from contextlib import closing
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from refiner_writer import Writer, refiner_with
 
 from refine import forced, free, prompts, tagged
 from refine.model import token_limit
 from refine.relabel import relabel
 from sat.errors import SatError
-from sat.refining import refiner as refining
 from sat.runtime.state import Store
 from sat.runtime.workers import Workers
 from sat.transcript import Transcript, Turn, Word
-
-
-class Writer:
-    """A model whose tokens are bytes. It writes `write(body)`, whatever it has been fed since."""
-
-    format = prompts.PromptFormat("", " --> ", 120)
-
-    def __init__(self, write, context=1000):
-        self.write, self.context, self.opening, self.tokens = write, context, [], []
-
-    def tokenize(self, text, control=False):
-        return list(text.encode())
-
-    def text(self, tokens):
-        return bytes(token for token in tokens if token < 256).decode(errors="replace")
-
-    def is_end(self, token):
-        return token == 256
-
-    def read(self, kept, tokens, asked):
-        self.tokens[kept:] = tokens
-        assert len(self.tokens) <= self.context
-        if kept == 0:
-            body = bytes(self.tokens).partition(b" -->")[0]
-            self.script = body + b" --> " + self.write(body.decode()).encode()
-        following = [[*self.script[kept + at + 1 :][:1], 256][0] for at in asked]
-        return (np.arange(257) == np.array(following)[:, None]).astype(np.float32)
 
 
 def spoil(fault, rng):
@@ -72,12 +44,6 @@ LABELLED = st.tuples(
     st.sampled_from(["Dr Host", "Guest", None, *map(str, range(12))]),
     st.sampled_from([None, 0.5, 1.0]),
 )
-
-
-def refiner_with(model, **options):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(refining, "load_model", lambda *_: model)
-        return refining.Refiner(refining.RefineOptions("faulty", threads=1, **options))
 
 
 @pytest.mark.parametrize("decoder", ["forced", "free"])

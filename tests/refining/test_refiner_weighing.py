@@ -6,7 +6,7 @@ import random
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from test_refiner_faults import Writer, refiner_with
+from refiner_writer import Writer, refiner_with
 
 from refine import evidence, forced, tagged
 from refine.training.shifts import degrade
@@ -68,11 +68,11 @@ def test_a_freely_written_change_counts_as_even_odds(bar, wanted):
     assert refined(50, [confidence_at(bar)] * 2, decoder="free") == wanted
 
 
-@pytest.mark.parametrize(("bar", "speaker"), [(-1.5, 2), (-0.5, 1)])
+@pytest.mark.parametrize(("bar", "speaker"), [(-1.5, 1), (-0.5, 2)])
 def test_doubt_in_the_audio_lets_a_less_likely_tag_win(bar, speaker):
-    bars = [math.inf] * 2 + [bar] + [math.inf] * 5
+    bars = [math.inf] * 7 + [bar]
     proposal = forced.decode(Believer(SWALLOWED, 1), WORDS, list(map(int, BEFORE)), bars)
-    assert proposal[2][0] == speaker
+    assert proposal[-1][0] == speaker
 
 
 def test_people_who_talk_at_once_are_shown_a_sentence_at_a_time():
