@@ -28,7 +28,7 @@ from sat.training.refiner import GGUF, train_refiner
 DATA = Path(__file__).resolve().parents[2] / "shared/data"
 ARCHIVE = DATA / "ami-text/words.tar.xz"
 RUN = user_cache_path("sat-dev") / "refiner"
-TRAINING_STEPS = 900
+TRAINING_STEPS = 220
 PASSAGES, PASSAGE_WORDS = 18, 60  # From each training meeting.
 
 Utterance = dict[str, str]

@@ -1,7 +1,6 @@
 """Weighing a model's odds for a change against the audio's odds for leaving the words alone.
 
-By Bayes' rule the two multiply. A model's odds already allow for how often a label is wrong in
-general, so the audio counts only by how far it is from that. All odds here are natural logs.
+All odds here are natural logs.
 """
 
 import math
@@ -9,22 +8,20 @@ from collections.abc import Sequence
 from itertools import groupby
 from statistics import fmean
 
-EVEN = 0.8  # The confidence at which the audio neither helps a change nor hinders it.
-ROUNDING = 0.0005  # Confidences are stored to three places, so none is quite 0 or 1.
+ROUNDING = 0.0005  # Confidences are stored to three places, so a stored 1 is not certainty.
 
 Proposal = list[tuple[int, float]]  # Each word's speaker, and the odds against the input's.
 
 
 def bar(confidence: float | None, sure: float = 1.0) -> float:
-    """The odds that a model needs to change a word's speaker. None will do above `sure`."""
+    """The odds that a model needs to change a word's speaker. None will do above `sure`.
+
+    They are never under even, since doubt about one speaker is no evidence for a given other.
+    """
     if confidence is None:
         return 0.0
-    return math.inf if confidence > sure else _odds(confidence) - _odds(EVEN)
-
-
-def _odds(chance: float) -> float:
-    chance = min(max(chance, ROUNDING), 1 - ROUNDING)
-    return math.log(chance / (1 - chance))
+    chance = min(max(confidence, 0.5), 1 - ROUNDING)
+    return math.inf if confidence > sure else math.log(chance / (1 - chance))
 
 
 def weigh(speakers: Sequence[int], proposal: Proposal, bars: Sequence[float]) -> list[int]:

@@ -23,7 +23,7 @@ from sat.formats.diarizationlm import parse_utterances
 from sat.formats.order import reading_order
 from sat.formats.text import read_json, read_text
 from sat.refining.models import DEFAULT_REPO, check_choice, find_model, load_model
-from sat.transcript import Transcript, Word
+from sat.transcript import Transcript
 
 if TYPE_CHECKING:
     from kaldi_stage.types import Runner
@@ -100,7 +100,7 @@ class Refiner:
         outcome = self._relabel(
             [words[at].text for at in places],
             [str(words[at].speaker) for at in places],
-            [_bar(words[at], self.options.sure) for at in places],
+            [evidence.bar(words[at].speaker_confidence, self.options.sure) for at in places],
             run,
         )
         for at, speaker in zip(places, outcome.speakers, strict=True):
@@ -181,12 +181,6 @@ def read_document(path: Path) -> Document:
     if not isinstance(document, dict) or "utterances" not in document:
         raise SatError(f"{path}: is neither a sat transcript nor DiarizationLM's utterances")
     return _checked(document, path)
-
-
-def _bar(word: Word, sure: float) -> float:
-    """Doubt about the acoustic speaker says nothing against one who has replaced them."""
-    bar = evidence.bar(word.speaker_confidence, sure)
-    return bar if word.acoustic_speaker in (None, word.speaker) else max(bar, 0.0)
 
 
 def _checked(document: Document, path: Path) -> Document:

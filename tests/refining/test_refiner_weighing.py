@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from refiner_writer import Writer, refiner_with
 
-from refine import evidence, forced, tagged
+from refine import tagged
 from refine.training.shifts import degrade
 from sat.transcript import Transcript, Word
 
@@ -39,7 +39,7 @@ def refined(odds, reply, **options):
 
 
 def confidence_at(bar):
-    return 1 / (1 + (1 / evidence.EVEN - 1) * math.exp(-bar))
+    return 1 / (1 + math.exp(-bar))
 
 
 @pytest.mark.parametrize(("odds", "wanted"), [(1.5, BEFORE), (2.5, AFTER)])
@@ -63,16 +63,16 @@ def test_sure_at_one_lets_strong_odds_move_any_word():
     assert refined(50, (1, 1), sure=1) == AFTER
 
 
-@pytest.mark.parametrize(("bar", "wanted"), [(-0.1, AFTER), (0.1, BEFORE)])
+@pytest.mark.parametrize(("bar", "wanted"), [(0.0, AFTER), (0.1, BEFORE)])
 def test_a_freely_written_change_counts_as_even_odds(bar, wanted):
     assert refined(50, [confidence_at(bar)] * 2, decoder="free") == wanted
 
 
-@pytest.mark.parametrize(("bar", "speaker"), [(-1.5, 1), (-0.5, 2)])
-def test_doubt_in_the_audio_lets_a_less_likely_tag_win(bar, speaker):
-    bars = [math.inf] * 7 + [bar]
-    proposal = forced.decode(Believer(SWALLOWED, 1), WORDS, list(map(int, BEFORE)), bars)
-    assert proposal[-1][0] == speaker
+def test_doubt_in_the_audio_alone_moves_nothing():
+    rows = enumerate(zip(WORDS, BEFORE, strict=True))
+    words = tuple(Word(text, at, at + 1, who, 0.9, 0.05) for at, (text, who) in rows)
+    after = refiner_with(Believer(SWALLOWED, 0.1)).transcript(Transcript(words))
+    assert [word.speaker for word in after.words] == BEFORE
 
 
 def test_people_who_talk_at_once_are_shown_a_sentence_at_a_time():
