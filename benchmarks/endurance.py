@@ -147,7 +147,7 @@ def make_archive(folder: Path, count: int, bad: int, seed: int = 0) -> set[Path]
 
 def failures(work: Path) -> set[Path]:
     rows = map(json.loads, (work / "out" / "report.jsonl").read_text().splitlines())
-    return {Path(row["file"]) for row in rows if row["status"] == "failed"}
+    return {work / row["file"] for row in rows if row["status"] == "failed"}
 
 
 @contextmanager

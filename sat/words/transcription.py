@@ -74,28 +74,6 @@ def transcribe_speech(
     return Transcript(tuple(words), language=main, run=Run(models))
 
 
-def hear_once(
-    samples: Samples,
-    speech: Floats,
-    recognisers: Recognisers,
-    language: str | None,
-    vocabulary: str,
-) -> Transcript:
-    """The quickest answer for a few seconds of sound: one hearing, on this thread."""
-    if not (regions := find_regions(samples, speech)):
-        return Transcript()
-    if language in (None, MULTI):
-        language = detection.main_language(samples, regions, recognisers, run_in_turn)
-    recogniser, request = (
-        recognisers.for_language(str(language)),
-        Request(str(language), vocabulary),
-    )
-    found = hear(samples, pack(regions, recogniser.longest_clip), recogniser, request)
-    return Transcript(
-        tuple(replace(w, language=None) for own in found for w in own), language=language
-    )
-
-
 def _hear_twice(
     samples: Samples,
     regions: Sequence[Region],

@@ -93,7 +93,6 @@ def test_a_save_whose_answer_is_lost_is_no_clash(tab, address, file):
     tab.route("**/document?*", lambda route: route.abort())
     correct(tab, "hives", "nests")
     correct(tab, "nests", "boxes")
-    tab.unroute("**/document?*")
     lost = []
 
     def lose_the_first_save(route):
@@ -102,7 +101,7 @@ def test_a_save_whose_answer_is_lost_is_no_clash(tab, address, file):
         lost.append(route.fetch().status)
         return route.abort()
 
-    tab.route("**/document?*", lose_the_first_save)
+    tab.route("**/document?*", lose_the_first_save)  # It comes before the earlier route.
     expect_saved(tab)
     assert lost == [200] and "two boxes" in load(file).text
     expect(tab.get_by_role("alert")).to_have_count(0)
