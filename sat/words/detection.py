@@ -42,6 +42,9 @@ def main_language(
     # A noisy scrap of English must not fetch a large model on the strength of a guess.
     if chances.max() < SURE and chances[whisper.languages.index("en")] > ENGLISH_HINT:
         return "en"
+    if not recognisers.by_language and sum(region.seconds for region in regions) < CLEAR_SECONDS:
+        known = recognisers.for_language("en").languages  # Too little to refuse a recording on.
+        return max(known, key=lambda code: chances[whisper.languages.index(code)])
     chosen = recognisers.for_language(best)
     if not isinstance(chosen, Whisper):
         return best

@@ -14,6 +14,7 @@ from sat.words.parakeet.features import log_mel
 from sat.words.parakeet.networks import BLANK, START, Networks
 from sat.words.parakeet.terms import term_tree
 from sat.words.recogniser import Request
+from sat.words.transcription import transcribe_speech
 
 
 def tokens(text):
@@ -153,3 +154,11 @@ def test_multi_with_parakeet_labels_each_turn(weights, line, french):
     heard = sat.transcribe(audio, model="parakeet", language="multi", embedder="builtin")
     text = {c: "".join(w.text for w in heard.words if w.language == c) for c in ("en", "fr")}
     assert "two hives" in text["en"] and " je travaille " in text["fr"]
+
+
+def test_a_scrap_that_sounds_foreign_is_not_refused(default, line, monkeypatch):
+    only = Recognisers(Setup(model="parakeet"), 1)
+    only._once = default.models.recognisers._once
+    korean = np.eye(len(only.identifier.languages))[only.identifier.languages.index("ko")]
+    monkeypatch.setattr(only.identifier, "identify", lambda *_: korean)
+    assert "scared" in transcribe_speech(line(3), np.array([[0.1, 1.1]]), only).text
