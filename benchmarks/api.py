@@ -97,7 +97,7 @@ def measure(clips: Sequence[Path], folder: Path, setup: dict[str, Any], requests
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.api", description=__doc__)
-    parser.add_argument("--model", default=sat.Options.model)
+    parser.add_argument("--model", default="auto")
     parser.add_argument("--embedder", default=sat.Options.embedder)
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--requests", type=int, default=200)

@@ -18,7 +18,7 @@ def draw(results: dict[str, Results], path: Path) -> None:
     turns, words, scorers = figure.subplots(1, 3, width_ratios=(3, 3, 2))
     _scatter(turns, diarization.side_by_side(results["diarization"]).values(), "full")
     turns.set(title="Who spoke when", ylabel="DER, % (lower is better)")
-    _scatter(words, [r for r in results["transcription"].values() if r.case == "default"], "wer")
+    _scatter(words, [r for r in results["transcription"].values() if r.case == "turbo"], "wer")
     words.set(title="Words of a call", ylabel="WER, %")
     gains = list(scoring.speed_ups(results["scoring"]))
     labels = [f"{title}\n({theirs.system})" for title, _, theirs, _ in gains]

@@ -52,7 +52,7 @@ _EXCLUDES = (
 class Setup:
     """The models, and how they run. These are fixed for the life of a Pipeline."""
 
-    model: File = "auto"  # or parakeet, or Whisper as a size, a hub id or a folder
+    model: File = "large-v3-turbo"  # auto, parakeet, or Whisper as a size, a hub id or a folder
     engine: Engine | None = None  # Whisper's; naming one makes `auto` mean Whisper
     embedder: File = "auto"  # the speaker network: auto, campplus, builtin or an ONNX file
     segmenter: File | None = None  # a fine-tuned segmentation network, as ONNX

@@ -14,7 +14,7 @@ def measure(bench: Bench) -> Iterator[Result]:
     jobs = {
         "diarize builtin": ("diarize", "--embedder", "builtin"),
         "diarize campplus": ("diarize", "--embedder", bench.campplus),
-        "transcribe": ("transcribe", "--embedder", bench.campplus),
+        "transcribe auto": ("transcribe", "--model", "auto", "--embedder", bench.campplus),
     }
     source = max(bench.files("simulated"), key=seconds, default=None)
     if source is None:

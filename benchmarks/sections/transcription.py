@@ -17,10 +17,10 @@ from sat.words.whisper.engines import load_engine
 CALL = ("CAR0004",)
 CLIP_SECONDS = 10
 RIVAL = "faster-whisper batched"
-# Each case's systems. In "default" and "clip", the peers' Whisper is large-v3-turbo.
+# Each case's systems. A case is named for its Whisper; "clip" has turbo.
 CASES = {
-    "default": ("sat", "sat turbo", RIVAL, "sat words", "onnx-asr"),
-    "clip": ("sat", "sat turbo"),
+    "turbo": ("sat auto", "sat turbo", RIVAL, "sat words", "onnx-asr"),
+    "clip": ("sat auto", "sat turbo"),
     "base": ("sat base", RIVAL, "faster-whisper", "openai-whisper"),
 }
 
@@ -64,9 +64,8 @@ def _command(bench: Bench, system: str, model: str, wavs: list[Path]) -> Command
         turns = bench.work / "turns.rttm"
         found = (sat.diarize(wav, embedder=bench.campplus, state=False) for wav in wavs)
         turns.write_bytes(b"".join(each.render("rttm") for each in found))
-        return bench.sat("transcribe", "--language", "en", "--turns", turns)
-    chosen = () if system == "sat" else ("--model", model)
-    return bench.sat("transcribe", *chosen, "--embedder", bench.campplus)
+        return bench.sat("transcribe", "--model", "auto", "--language", "en", "--turns", turns)
+    return bench.sat("transcribe", "--model", system.split()[1], "--embedder", bench.campplus)
 
 
 def _openai_checkpoint(model: str, path: Path) -> Path:

@@ -20,7 +20,7 @@ FLAGS: dict[str, Flag] = {
         str,
         "MODEL",
         WORDS,
-        "auto, parakeet, or a Whisper: base, turbo, a hub id, a folder.",
+        "auto (much faster on English), parakeet, or a Whisper size, hub id or folder.",
     ),
     "language": (str, "NAME", WORDS, "A code or a name, or `multi`. Otherwise it is detected."),
     "vocabulary": (str, "TEXT", WORDS, "Names and terms to expect, or a text file of them."),

@@ -33,8 +33,8 @@ def fetch(
     names: Annotated[
         list[str] | None,
         typer.Argument(
-            help="parakeet; Whisper sizes, hub ids or folders; campplus; segmentation. "
-            "With none, what the default options need, for any language.",
+            help="auto; parakeet; Whisper sizes, hub ids or folders; campplus; segmentation. "
+            "With none, what a run with the default options needs.",
             show_default=False,
         ),
     ] = None,

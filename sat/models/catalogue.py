@@ -75,7 +75,11 @@ def fetch(names: Sequence[str], prepare: Callable[[Path], object]) -> Iterator[s
         prepare((network := networks.choose_embedder(choice)).path)
         yield network.name
     needs = {AUTO: [IDENTIFIER, PARAKEET, DEFAULT_WHISPER], PARAKEET: [IDENTIFIER, PARAKEET]}
-    wanted = (each for name in names or [AUTO] for each in needs.get(kind_of(name) or "", [name]))
+    wanted = (
+        each
+        for name in names or [DEFAULT_WHISPER]
+        for each in needs.get(kind_of(name) or "", [name])
+    )
     for name in dict.fromkeys(wanted):
         if name not in ("segmentation", *embedders):
             parakeet.converted() if name == PARAKEET else converted(locate(name))

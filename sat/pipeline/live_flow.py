@@ -47,7 +47,7 @@ class Flow:
         self, samples: Samples, models: Models, options: Options, workers: Workers
     ) -> None:
         self._samples, self._segmenter, self._workers = samples, models.segmenter, workers
-        self.hearing = Hearing(samples, models.recognisers, options)
+        self.hearing = Hearing(samples, models.recognisers.for_live(), options)
         voices = read_voices(options.voices, models.embedder) if options.voices else None
         self._speakers = LiveSpeakers(models.speaker_models, speaker_count(options).most, voices)
         self._speech: Floats = np.zeros((0, 2))

@@ -1,6 +1,7 @@
 """Which recogniser hears which language, and which model tells languages apart."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -31,6 +32,13 @@ class Recognisers:
             raise SatError("--engine is Whisper's, so it can't be used with --model parakeet")
         self.by_language = self._model == AUTO
         self._one_whisper = self._model not in (AUTO, PARAKEET)
+
+    def for_live(self) -> "Recognisers":
+        """The default Whisper can't keep up with speech on a CPU, so `auto` stands in for it."""
+        setup = self._setup
+        if setup.model != DEFAULT_WHISPER or setup.engine or setup.device != "cpu":
+            return self
+        return self._once("live", lambda: Recognisers(replace(setup, model=AUTO), self._threads))
 
     def check_device(self) -> None:
         """Raise now, with nothing downloaded, if the device couldn't run the models."""

@@ -1,4 +1,4 @@
-"""A floor under the default job's accuracy, on real meetings. The figures are in the benchmarks."""
+"""A floor under `auto`'s accuracy, on real meetings. The figures are in the benchmarks."""
 
 import pytest
 
@@ -11,7 +11,8 @@ CLIPS = ("EN2002b_0900_sdm", "ES2004a_0948_mix", "IS1009b_0960_sdm")  # all from
 def test_real_meetings_are_transcribed_and_attributed(shared, campplus, tmp_path):
     if not hub.cached(parakeet.REPO, "model.safetensors", parakeet.REVISION):
         pytest.skip("needs Parakeet: run sat models fetch parakeet")
-    pipeline, folder = sat.Pipeline(embedder=campplus, state=False), shared / "data" / "meetings"
+    pipeline = sat.Pipeline(model="auto", embedder=campplus, state=False)
+    folder = shared / "data" / "meetings"
     for clip in CLIPS:
         pipeline.transcribe(folder / f"{clip}.flac").write(tmp_path / f"{clip}.json")
     references = [folder / f"{clip}.{suffix}" for clip in CLIPS for suffix in ("stm", "rttm")]

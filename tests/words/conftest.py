@@ -30,8 +30,8 @@ def weights():
 
 
 @pytest.fixture(scope="session")
-def default(weights):
-    return sat.Pipeline(embedder="builtin", threads=2, state=False)
+def auto(weights):
+    return sat.Pipeline(model="auto", embedder="builtin", threads=2, state=False)
 
 
 @pytest.fixture(scope="session")

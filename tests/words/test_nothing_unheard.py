@@ -27,7 +27,7 @@ def timed(text, start, step=0.3, confidence=0.95):
     ]
 
 
-@pytest.fixture(params=["small", "default"])
+@pytest.fixture(params=["small", "auto"])
 def pipeline(request):
     return request.getfixturevalue(request.param)
 
@@ -47,11 +47,11 @@ def test_a_far_speaker_is_heard(pipeline, samples, lines, decibels):
     assert "were you scared" in said(heard, "1") and heard.text.lower().count("were") == 1
 
 
-def test_both_people_are_kept_in_overlap_and_no_word_is_written_twice(default, line):
+def test_both_people_are_kept_in_overlap_and_no_word_is_written_twice(auto, line):
     host, guest, start = line(0), line(2), round(3.2 * RATE)
     audio = np.r_[host, pause(6)][: start + len(guest)] + np.r_[pause(3.2), guest]
     turns = [(0.1, len(host) / RATE, "Host"), (3.3, len(audio) / RATE, "Guest")]
-    heard = default.transcribe(audio, language="en", turns=turns)
+    heard = auto.transcribe(audio, language="en", turns=turns)
     assert "keeping bees" in said(heard, "Host") and "moved away" in said(heard, "Guest")
     assert all(heard.text.lower().count(word) == 1 for word in ("bees", "really", "hives"))
 

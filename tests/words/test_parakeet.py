@@ -1,4 +1,4 @@
-"""Parakeet itself, against the implementation in transformers, and as the default model."""
+"""Parakeet itself, against the implementation in transformers, and through `auto`."""
 
 import numpy as np
 import pytest
@@ -22,8 +22,8 @@ def tokens(text):
 
 
 @pytest.fixture(scope="module")
-def model(default):
-    return default.models.recognisers.for_language("en")
+def model(auto):
+    return auto.models.recognisers.for_language("en")
 
 
 def test_the_features_are_those_of_transformers(samples):
@@ -70,8 +70,8 @@ def test_the_int8_graphs_stay_close_to_transformers(model, oracle, line):
         assert np.median(errors) < 0.15
 
 
-def test_the_default_hears_english_with_parakeet_at_any_thread_count(default, example, lines):
-    heard = default.transcribe(example)
+def test_auto_hears_english_with_parakeet_at_any_thread_count(auto, example, lines):
+    heard = auto.transcribe(example)
     assert heard.language == "en" and heard.run.models["parakeet"] == parakeet.REPO
     assert "whisper" not in heard.run.models and not heard.run.notices
     said = tokens(" ".join(line.text for line in lines))
@@ -81,14 +81,14 @@ def test_the_default_hears_english_with_parakeet_at_any_thread_count(default, ex
         assert len(own) == len(line.text.split())
         assert own[0].start - line.start < 0.3 and line.end - own[-1].end < 0.4
     assert all(w.end - w.start > 0.05 and 0 < w.confidence <= 1 for w in heard.words)
-    alone = sat.Pipeline(embedder="builtin", threads=1, state=False)
-    alone.models = default.models
+    alone = sat.Pipeline(model="auto", embedder="builtin", threads=1, state=False)
+    alone.models = auto.models
     assert alone.transcribe(example).words == heard.words
 
 
-def test_a_stopped_job_resumes_without_the_network(default, line, monkeypatch):
-    keeping = sat.Pipeline(embedder="builtin")
-    keeping.models = default.models
+def test_a_stopped_job_resumes_without_the_network(auto, line, monkeypatch):
+    keeping = sat.Pipeline(model="auto", embedder="builtin")
+    keeping.models = auto.models
     first = keeping.transcribe(line(2))
     monkeypatch.setattr("sat.words.parakeet.networks.Networks.encode", None)
     assert first.words and keeping.transcribe(line(2)).words == first.words
@@ -128,8 +128,9 @@ def test_silence_and_noise_have_no_words(model, seconds, level):
 @pytest.mark.parametrize(
     ("setup", "language", "asked"),
     [
-        ({}, "fr", "large-v3-turbo"),
-        ({"engine": "ctranslate2"}, "en", "large-v3-turbo"),
+        ({}, "en", "large-v3-turbo"),
+        ({"model": "auto"}, "fr", "large-v3-turbo"),
+        ({"model": "auto", "engine": "ctranslate2"}, "en", "large-v3-turbo"),
         ({"model": "small"}, "en", "small"),
     ],
 )
@@ -142,7 +143,7 @@ def test_only_the_model_that_is_needed_is_fetched(setup, language, asked, monkey
         Recognisers(Setup(**setup), 1).for_language(language)
 
 
-def test_what_parakeet_cannot_do_is_refused(weights, default, line):
+def test_what_parakeet_cannot_do_is_refused(weights, auto, line):
     with pytest.raises(sat.SatError, match="--engine is Whisper's"):
         sat.transcribe(line(3), model="parakeet", engine="ctranslate2", embedder="builtin")
     with pytest.raises(sat.SatError, match="can't transcribe the language zh"):
@@ -156,9 +157,9 @@ def test_multi_with_parakeet_labels_each_turn(weights, line, french):
     assert "two hives" in text["en"] and " je travaille " in text["fr"]
 
 
-def test_a_scrap_that_sounds_foreign_is_not_refused(default, line, monkeypatch):
+def test_a_scrap_that_sounds_foreign_is_not_refused(auto, line, monkeypatch):
     only = Recognisers(Setup(model="parakeet"), 1)
-    only._once = default.models.recognisers._once
+    only._once = auto.models.recognisers._once
     korean = np.eye(len(only.identifier.languages))[only.identifier.languages.index("ko")]
     monkeypatch.setattr(only.identifier, "identify", lambda *_: korean)
     assert "scared" in transcribe_speech(line(3), np.array([[0.1, 1.1]]), only).text
