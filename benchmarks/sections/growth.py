@@ -1,4 +1,4 @@
-"""Time and memory on a 30 minute meeting, and on the same meeting ten times over."""
+"""Time and memory on 30 minutes and on 5 hours, made of one call again and again."""
 
 from collections.abc import Iterator
 
@@ -6,8 +6,8 @@ from benchmarks.bench import Bench
 from benchmarks.results import Result, Results, cell, table
 from benchmarks.sounds import seconds, write_wav
 
-REPEATS = {"short": 1, "long": 10}
-SHORT_SECONDS = 1800
+REPEATS = {"short": 3, "long": 30}
+CALL_SECONDS = 600
 
 
 def measure(bench: Bench) -> Iterator[Result]:
@@ -16,7 +16,7 @@ def measure(bench: Bench) -> Iterator[Result]:
         "diarize campplus": ("diarize", "--embedder", bench.campplus),
         "transcribe auto": ("transcribe", "--model", "auto", "--embedder", bench.campplus),
     }
-    source = max(bench.files("simulated"), key=seconds, default=None)
+    source = max(bench.files("calls"), key=seconds, default=None)
     if source is None:
         return
     for system in bench.chosen("systems", jobs):
@@ -24,7 +24,7 @@ def measure(bench: Bench) -> Iterator[Result]:
         bench.warm_up(command)
         for case in bench.chosen("cases", REPEATS):
             wav = bench.work / "wav" / f"{source.stem}-{case}.wav"
-            write_wav(source, wav, bench.clip or SHORT_SECONDS, REPEATS[case])
+            write_wav(source, wav, bench.clip or CALL_SECONDS, REPEATS[case])
             yield bench.process(("growth", system, case), command, [wav])
 
 
