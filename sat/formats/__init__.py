@@ -116,10 +116,10 @@ def identified(transcript: Transcript, path: Path, format: str) -> Transcript:
 
     One that doesn't know its recording goes by the file's name. ELAN needs the way to the sound.
     """
-    if format == "eaf" and (source := transcript.source):
-        from sat.formats.eaf import media_link
+    if format == "eaf":
+        from sat.formats.eaf import linked
 
-        return replace(transcript, source=replace(source, name=media_link(source, path)))
+        return linked(transcript, path)
     if transcript.id or transcript.source or format in ("json", "html"):
         return transcript
     stem = path.name.removesuffix(FORMATS[format].suffix)

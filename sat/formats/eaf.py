@@ -1,14 +1,17 @@
 """ELAN's annotation format, EAF 3.0: a tier of utterances for each speaker."""
 
 import os
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from xml.etree.ElementTree import Element, ParseError, SubElement, indent, iterparse, tostring
 
 from sat.formats.order import in_reading_order
 from sat.formats.passages import UNPRINTABLE, by_speaker, one_line, sentences
 from sat.formats.tiers import Interval, joined, tier_names
-from sat.transcript import Source, Transcript, merge_turns
+from sat.formats.tracks import tracks
+from sat.transcript import Transcript, merge_turns
 
 DOCUMENT = {
     "AUTHOR": "",
@@ -28,8 +31,8 @@ MEDIA |= dict.fromkeys((".mkv", ".webm", ".avi", ".m4v", ".wmv"), "video/*")
 def dumps(transcript: Transcript) -> str:
     root = Element("ANNOTATION_DOCUMENT", DOCUMENT)
     header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
-    if transcript.source:
-        SubElement(header, "MEDIA_DESCRIPTOR", _media(transcript.source.name))
+    for link in _sounds(transcript):
+        SubElement(header, "MEDIA_DESCRIPTOR", _media(link))
     tiers = _tiers(transcript)
     times = sorted(time for spans in tiers.values() for span in spans for time in span[:2])
     SubElement(header, "PROPERTY", NAME="lastUsedAnnotationId").text = str(len(times) // 2)
@@ -58,19 +61,41 @@ def dumps(transcript: Transcript) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
 
 
-def media_link(source: Source, path: Path) -> str:
-    """The way from the EAF file at `path` to the recording; failing that, the way it has now."""
-    if source.path and source.path.name == source.name and source.path.is_file():
+def linked(transcript: Transcript, path: Path) -> Transcript:
+    """With the way from the EAF file at `path` to each file of the sound, in place of its name.
+
+    Where a file isn't found, the way that `path` has now is kept.
+    """
+    if not (source := transcript.source):
+        return transcript
+    names = _sounds(transcript)
+    beside = [source.path.parent / Path(name).name for name in names if source.path]
+    known = [*_ways(path, [*transcript.inputs, *beside]), *_present_links(path)]
+    links: list[str] = []
+    for name in names:  # Two tracks can have one name, in two folders.
+        fitting = (way for way in known if PurePosixPath(way).name == name and way not in links)
+        links.append(next(fitting, name))
+    settings = {"tracks": [{"name": link} for link in links]}
+    return replace(transcript, run=replace(transcript.run, settings=settings))
+
+
+def _sounds(transcript: Transcript) -> list[str]:
+    source = transcript.source
+    return [name for name, _ in tracks(transcript)] or ([source.name] if source else [])
+
+
+def _ways(path: Path, files: Iterable[Path]) -> Iterator[str]:
+    for file in filter(os.path.isfile, files):
         with suppress(ValueError):  # On Windows, no relative way leads to another drive.
-            return Path(os.path.relpath(source.path.absolute(), path.parent.resolve())).as_posix()
+            yield Path(os.path.relpath(file.absolute(), path.parent.resolve())).as_posix()
+
+
+def _present_links(path: Path) -> Iterator[str]:
     with suppress(OSError, ParseError), path.open("rb") as file:
         for _, element in iterparse(file):
-            link = element.get("RELATIVE_MEDIA_URL", "").removeprefix("./")
-            if PurePosixPath(link).name == source.name:
-                return link
             if element.tag == "HEADER":
                 break
-    return source.name
+            yield element.get("RELATIVE_MEDIA_URL", "").removeprefix("./")
 
 
 def _media(link: str) -> dict[str, str]:

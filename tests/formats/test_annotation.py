@@ -16,7 +16,7 @@ from sat.formats import is_export
 from sat.formats.ctm import read_ctm
 from sat.formats.precomputed import read_words
 from sat.formats.whisperx import parse_segments
-from sat.transcript import Source, Transcript, Turn, Word
+from sat.transcript import Run, Source, Transcript, Turn, Word
 
 TALK = at_once(
     said("Host", "Um, how many are there? Tell me.", 0),
@@ -42,6 +42,19 @@ def test_eaf_finds_its_recording_from_another_folder_and_keeps_the_way(tmp_path)
     (media,) = Eaf(path).get_linked_files()
     assert (media["RELATIVE_MEDIA_URL"], media["MIME_TYPE"]) == ("../Q&A 1.wav", "audio/x-wav")
     assert str(tmp_path) not in path.read_text()
+    assert is_export(path, Transcript.from_dict(heard.to_dict()), "eaf")
+
+
+def test_eaf_links_every_track(tmp_path):
+    files = tmp_path / "host" / "mic.wav", tmp_path / "guest" / "mic.wav"
+    for file in files:
+        file.parent.mkdir()
+        file.touch()
+    run = Run(settings={"tracks": [{"name": "mic.wav", "sha256": each} for each in "ab"]})
+    heard = replace(TALK, source=Source("mic.wav", "", 3), run=run, inputs=files)
+    path = heard.write(tmp_path / "out" / "a.eaf")
+    links = [media["RELATIVE_MEDIA_URL"] for media in Eaf(path).get_linked_files()]
+    assert links == ["../host/mic.wav", "../guest/mic.wav"]
     assert is_export(path, Transcript.from_dict(heard.to_dict()), "eaf")
 
 

@@ -18,6 +18,7 @@ from kaldi_stage.types import RATE, Samples
 from sat import progress
 from sat.errors import SatError
 from sat.files import StrPath
+from sat.formats.tracks import tracks
 from sat.transcript import Source, Transcript
 
 BLOCK = 30 * RATE  # samples encoded at a time
@@ -58,7 +59,7 @@ def find_audio(transcript: Transcript, pages: Iterable[Path]) -> Path | None:
     source = transcript.source
     if source is None:
         return None
-    files = _tracks(transcript) or [(source.name, source.sha256)]
+    files = tracks(transcript) or [(source.name, source.sha256)]
     found = [_find(name, sha256, _folders(source)) for name, sha256 in files]
     return found[0] if all(found) else None
 
@@ -116,25 +117,17 @@ def _from_page(path: Path, transcript: Transcript) -> bytes:
 
 
 def _with_other_tracks(path: Path, transcript: Transcript) -> list[Path]:
-    tracks, source = _tracks(transcript), transcript.source
-    digest = _digest(path) if tracks else None
-    if source is None or digest not in [sha256 for _, sha256 in tracks]:
+    listed, source = tracks(transcript), transcript.source
+    digest = _digest(path) if listed else None
+    if source is None or digest not in [sha256 for _, sha256 in listed]:
         return [path]
     files = []
-    for name, sha256 in tracks:
+    for name, sha256 in listed:
         file = path if sha256 == digest else _find(name, sha256, [path.parent, *_folders(source)])
         if file is None:
             raise SatError(f"{path}: is one track of the recording, but {name} is not beside it")
         files.append(file)
     return files
-
-
-def _tracks(transcript: Transcript) -> list[tuple[str, str]]:
-    """Each track's file name and hash. A file's settings are free in form, so they are checked."""
-    match transcript.run.settings.get("tracks"):
-        case [*tracks] if all(isinstance(track, dict) for track in tracks):
-            return [(str(track.get("name")), str(track.get("sha256"))) for track in tracks]
-    return []
 
 
 def _folders(source: Source) -> list[Path]:
