@@ -26,11 +26,22 @@ from sat.errors import SatError
 
 StrPath = str | os.PathLike[str]
 Sources = Collection[StrPath | None]  # What the content was made from. Only files that exist count.
+Stamp = tuple[int, ...]  # Differs once a file does.
 
 OPENING = 4096  # bytes, by which the wrong kind of file is known before the rest is read
 LARGE = 10**7  # bytes; a smaller file is read whatever its opening, for the better message
 MAX_BYTES = 500 * 10**6  # several times the transcript of the longest recording
 HOW_TO_SAVE = 'save it as UTF-8 (in Excel, as "CSV UTF-8"; in Notepad, under Save As, Encoding)'
+
+
+def as_path(given: StrPath, argument: str) -> Path:
+    if not isinstance(given, str | os.PathLike):
+        raise TypeError(f"{argument} must be a path, not {given!r:.40}")
+    return Path(given)
+
+
+def stamp_of(status: os.stat_result) -> Stamp:
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 
 
 def read_text(path: Path, opening: str = "") -> str:

@@ -54,15 +54,15 @@ def command(
     from sat.study import renaming
 
     paths = [arguments[0], *takewhile(_is_path, arguments[1:])]
-    transcripts = renaming.load(paths)
-    speakers = {name for transcript in transcripts.values() for name in transcript.speakers}
+    loaded = renaming.load(paths)
+    speakers = {name for each in loaded.values() for name in each.transcript.speakers}
     names: dict[str, str] = {}
     for pair in arguments[len(paths) :]:
         old, new = _split(pair, speakers)
         if names.setdefault(old, new) != new:
             raise SatError(f"speaker {old!r} is given two names: {names[old]!r} and {new!r}")
     setup = Setup(embedder=embedder, backend=backend, device=device, threads=threads)
-    for path in renaming.in_transcripts(transcripts, names, voices, audio, setup):
+    for path in renaming.in_transcripts(loaded, names, voices, audio, setup):
         say(f"Wrote {path}")
 
 

@@ -18,7 +18,7 @@ import msgspec
 
 from sat import progress
 from sat.errors import SatError
-from sat.files import Sources, StrPath, write_together
+from sat.files import Sources, Stamp, StrPath, stamp_of, write_together
 from sat.formats import FORMATS, format_of, identified, is_export, native, render
 from sat.formats.style import PLAIN, Style
 from sat.transcript import Transcript
@@ -190,17 +190,25 @@ def export(
 
 
 def save(
-    transcript: Transcript, file: Path, before: Transcript | None = None, *, keep: bool = False
+    transcript: Transcript,
+    file: Path,
+    before: Transcript | None = None,
+    *,
+    keep: bool = False,
+    stamp: Stamp | None = None,
 ) -> list[Path]:
     """Store a changed transcript in `file`, and refresh its untouched exports, each in its style.
 
     All are written or none; an edited export is left, with a notice. `before` is what `file` holds
     now, if the caller has it. `keep` copies that first, for a change that can't be undone.
+    If `file` no longer has the `stamp` that it was read with, nothing is written.
     """
     exports, stored = beside(file), render(transcript, "json")
     before = before or (native.load(file) if file.exists() else transcript)
     contents = _refreshed(exports, transcript, before, content_hash(stored))
     contents["json"] = stored, None  # Last, so that a run that is killed can be repeated.
+    if stamp and not (file.exists() and stamp_of(file.stat()) == stamp):
+        raise SatError(f"{file}: was changed meanwhile by another program; run this again")
     return exports.write(contents, [file], ["json"] if keep else [])
 
 

@@ -7,7 +7,6 @@ from typing import Unpack
 from sat import progress
 from sat.errors import SatError, as_sat_error
 from sat.files import StrPath
-from sat.formats import native
 from sat.formats.passages import is_number
 from sat.options import Setup, SetupKeywords
 from sat.study import saving
@@ -34,12 +33,12 @@ def rename(
     return in_transcripts(load(paths), names, voices, audio, Setup(**setup))
 
 
-def load(paths: Paths) -> dict[Path, Transcript]:
-    return {stored.path: native.load(stored.path) for stored in find(paths)}
+def load(paths: Paths) -> dict[Path, saving.Loaded]:
+    return {stored.path: saving.load(stored.path) for stored in find(paths)}
 
 
 def in_transcripts(
-    transcripts: Mapping[Path, Transcript],
+    loaded: Mapping[Path, saving.Loaded],
     names: Names | None,
     voices: StrPath | None,
     audio: StrPath | None,
@@ -51,6 +50,7 @@ def in_transcripts(
         raise TypeError(f"names must map each old name to a new one as text, not {names!r:.60}")
     if not names and voices is None:
         raise SatError("give the names as OLD=NEW, or a file of --voices")
+    transcripts = {file: each.transcript for file, each in loaded.items()}
     if audio and (len(transcripts) > 1 or voices is None):
         raise SatError("--audio goes with --voices and one transcript")
     speakers = {file: transcript.speakers for file, transcript in transcripts.items()}
@@ -63,7 +63,7 @@ def in_transcripts(
             with as_sat_error(SatError, file):
                 after = transcripts[file].rename(own)
             merged = len({own.get(old, old) for old in speakers[file]}) < len(speakers[file])
-            changes.append(saving.Change(file, transcripts[file], after, merged))
+            changes.append(saving.Change(loaded[file], after, merged))
     named = [file for file, own in chosen.items() if not all(map(is_number, own))]
     copies = [copy for file in named for copy in saving.backups(file)]
     written = saving.save(changes)

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from sat.formats import native
 from sat.study import lists, saving
 from sat.study.folders import Paths, find
 from sat.study.phrases import Entry, Phrases, tokens
@@ -30,13 +29,14 @@ def replace(paths: Paths, replacements: lists.Listed, *, dry_run: bool = False) 
     counts: dict[Path, Counter[Entry]] = {}
     changes = []
     for stored in find(paths):
-        before = native.load(stored.path)
+        loaded = saving.load(stored.path)
+        before = loaded.transcript
         listed.check_titles(before.text)
         words, used = rewrite(before.words, phrases, before.language)
         if used:
             counts[stored.path] = used
             after = dataclasses.replace(before, words=words)
-            changes.append(saving.Change(stored.path, before, after, lossy=True))
+            changes.append(saving.Change(loaded, after, lossy=True))
     seen = set[Entry]().union(*counts.values())
     return Replaced(
         {file: {(e.old, e.new): n for e, n in used.items()} for file, used in counts.items()},

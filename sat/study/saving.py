@@ -1,37 +1,49 @@
 """Storing changes to several transcripts: all of them or none."""
 
 import glob
+import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
 from sat import progress
-from sat.files import check_writable
-from sat.formats import receipts
+from sat.files import Stamp, check_writable, stamp_of
+from sat.formats import native, receipts
 from sat.study import reports, tables
 from sat.transcript import Transcript
 
 
-class Change(NamedTuple):
+class Loaded(NamedTuple):
     file: Path
-    before: Transcript
+    stamp: Stamp | None
+    transcript: Transcript
+
+
+class Change(NamedTuple):
+    before: Loaded
     after: Transcript
     lossy: bool  # No later command undoes it, so the file is copied first.
 
 
+def load(file: Path) -> Loaded:
+    """The stamp is taken first, so that any edit made after it is noticed, and is kept."""
+    return Loaded(file, stamp_of(file.stat()) if os.path.isfile(file) else None, native.load(file))  # noqa: PTH113
+
+
 def save(changes: Sequence[Change]) -> list[Path]:
     """Write each transcript and its untouched exports, and return the files."""
-    for folder in {change.file.parent for change in changes}:
+    changed = {change.before.file: change.after for change in changes}
+    for folder in {file.parent for file in changed}:
         check_writable(folder)
     written = []
     with ExitStack() as undo:
-        for file, before, after, lossy in changes:
-            written += receipts.save(after, file, before, keep=lossy)
+        for (file, stamp, before), after, lossy in changes:
+            written += receipts.save(after, file, before, keep=lossy, stamp=stamp)
             undo.callback(receipts.save, before, file, after)
         undo.pop_all()
-    written += reports.refresh({change.file: change.after for change in changes})
-    return written + tables.refresh(change.file for change in changes)
+    written += reports.refresh(changed)
+    return written + tables.refresh(changed)
 
 
 def backups(file: Path) -> list[Path]:

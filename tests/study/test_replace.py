@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 import sat
 from sat import SatError, Word
 from sat.cli import app
-from sat.study import lists
+from sat.study import lists, saving
 
 
 @pytest.fixture(autouse=True)
@@ -131,3 +131,19 @@ def test_a_listed_mark_must_be_in_the_text():
     said = spoken(("1", "Tell us who paid 15 or 1.5 by email for an ill shell."))
     listed = {"U.S.": "x", "W.H.O.": "x", "1.5": "2", "I'll": "x", "she'll": "x", "e-mail": "post"}
     assert mended(said, listed).text == "Tell us who paid 15 or 2 by post for an ill shell."
+
+
+@pytest.mark.parametrize(
+    "change",
+    [lambda: sat.replace(".", {"Jon": "John"}), lambda: sat.rename(".", {"1": "Host"})],
+)
+def test_an_edit_made_while_a_command_works_is_kept(change, monkeypatch):
+    first = spoken(("1", "Jon came.")).write("a.json").read_bytes()
+    spoken(("1", "Jon left.")).write("b.json")
+    # This is called when every file has been read, and none written.
+    monkeypatch.setattr(
+        saving, "check_writable", lambda _: spoken(("1", "Edited.")).write("b.json")
+    )
+    with pytest.raises(SatError, match=r"b\.json: was changed meanwhile"):
+        change()
+    assert (Path("a.json").read_bytes(), sat.load("b.json").text) == (first, "Edited.")
