@@ -20,7 +20,7 @@ from platformdirs import user_data_path
 from starlette.exceptions import HTTPException
 
 from sat.errors import SatError
-from sat.files import check_writable
+from sat.files import Stamp, check_writable, stamp_of
 from sat.formats import FORMATS
 from sat.formats.passages import one_line
 from sat.study.folders import is_transcript
@@ -36,7 +36,7 @@ class Entry:
     id: str
     path: Path
     changed: int  # nanoseconds since 1970
-    stamp: tuple[int, ...]  # Differs once the file does.
+    stamp: Stamp
 
 
 class Library:
@@ -53,7 +53,7 @@ class Library:
         """Every transcript, the latest first. Only files that have changed are opened."""
         before, seen = self._seen, {}
         for name, stat in _json_files(str(self.folder)):
-            stamp = stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino
+            stamp = stamp_of(stat)
             known = before.get(name)
             if known is None or known[0] != stamp:
                 path = Path(name)
@@ -82,7 +82,12 @@ class Library:
     def path_for(self, name: str) -> Path:
         """Where a file belongs that a browser calls `name`, which may have folders in it."""
         parts = [safe for part in re.split(r"[/\\]", name) if (safe := _safe(part))]
-        return self.folder.joinpath(*parts or ["recording"])
+        *folders, file = parts or ["recording"]
+        home = self.folder
+        for folder in folders:  # A file may have the folder's name.
+            places = (home / numbered for numbered in _numbered(folder))
+            home = next(place for place in places if place.is_dir() or not os.path.lexists(place))
+        return home / file
 
     def take(self, file: Path, path: Path) -> None:
         """Move an upload into the folder, and note that it is the server's own copy."""
@@ -130,13 +135,16 @@ def free(path: Path) -> Path:
     others = list(path.parent.glob("*"))
     names = {_folded(other.name) for other in others}
     taken = {_folded(other.stem) for other in others if not other.is_dir()}
-    stems = (f"{path.stem} ({number})" if number > 1 else path.stem for number in count(1))
 
     def unused(stem: str) -> bool:
         suffixes = (path.suffix, *(format.suffix for format in FORMATS.values()))
         return _folded(stem) not in taken and names.isdisjoint(_folded(stem + s) for s in suffixes)
 
-    return path.with_name(next(filter(unused, stems)) + path.suffix)
+    return path.with_name(next(filter(unused, _numbered(path.stem))) + path.suffix)
+
+
+def _numbered(name: str) -> Iterator[str]:
+    return (f"{name} ({number})" if number > 1 else name for number in count(1))
 
 
 def _folded(name: str) -> str:

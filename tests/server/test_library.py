@@ -202,6 +202,14 @@ def test_a_dropped_transcript_is_joined_by_its_recording(server, home, example, 
     assert server.ask("GET", f"/transcripts/{first['transcript']}/sound").status == 200
 
 
+def test_a_dropped_folder_gives_way_to_a_file_of_its_name(server, home):
+    (home / "talks").write_text("mine")
+    for name in ("a.json", "b.json"):
+        upload(server, f"{home.name}/talks/{name}", spoken(("1", "Hello.")).render("json"))
+    assert names(home / "talks (2)") == ["a.json", "b.json"]
+    assert (home / "talks").read_text() == "mine"
+
+
 def test_a_recording_that_is_there_already_is_not_copied_or_taken_away(server, home):
     (home / "own.mp3").write_bytes(b"text")
     (home / "own.part.mp3").write_bytes(b"text")
