@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from kaldi_stage.intervals import merge_intervals
 from sat.errors import SatError
+from sat.files import StrPath, as_path
 
 if TYPE_CHECKING:
     from kaldi_stage.types import Samples
-    from sat.files import StrPath
     from sat.formats.style import StyleKeywords
 
 
@@ -205,7 +205,7 @@ class Transcript:
         """Write one file atomically, in `format` or else in the format that its suffix names."""
         from sat.formats import Style, write
 
-        return write(self, Path(path), format, audio, Style(**style))
+        return write(self, as_path(path, "path"), format, audio, Style(**style))
 
 
 @dataclass(frozen=True, slots=True)

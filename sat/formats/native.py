@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import asdict
 
 from sat.errors import SatError
-from sat.files import StrPath
+from sat.files import StrPath, as_path
 from sat.formats import schema
 from sat.formats.text import read_json
 from sat.transcript import Run, Source, Transcript, Turn, Word
@@ -57,7 +57,7 @@ def to_document(transcript: Transcript) -> dict[str, Any]:
 
 def load(path: StrPath) -> Transcript:
     """Read a transcript's JSON file."""
-    path = Path(path)
+    path = as_path(path, "path")
     transcript = from_document(read_json(path, schema.FORMAT), str(path), path.parent)
     return replace(transcript, inputs=(path.absolute(),))
 

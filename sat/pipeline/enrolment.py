@@ -17,7 +17,7 @@ from kaldi_stage.types import RATE, Floats, ModelError, Runner, Samples, run_in_
 from sat import progress
 from sat.audio import Audio, Recording, open_recording
 from sat.errors import SatError, as_sat_error
-from sat.files import StrPath, check_writable
+from sat.files import StrPath, as_path, check_writable
 from sat.formats.native import load
 from sat.options import Setup, SetupKeywords
 from sat.pipeline.models import Models
@@ -52,7 +52,7 @@ def enroll(
     """
     if not isinstance(name, str):
         raise TypeError(f"name must be text, not {name!r:.40}")
-    name, path = store.tidy_name(name), Path(voices or store.default_path())
+    name, path = store.tidy_name(name), as_path(voices or store.default_path(), "voices")
     store.check_name(name)
     if transcript is None and (speaker or not audio):
         raise SatError("give clips of the person alone, or a transcript (--from) and its --speaker")

@@ -5,7 +5,6 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from contextvars import copy_context
 from dataclasses import replace
-from pathlib import Path
 from time import monotonic
 from typing import Self, Unpack
 
@@ -14,7 +13,7 @@ from sat import progress
 from sat.audio.incoming import Incoming, Microphone, open_incoming
 from sat.audio.spool import Spool
 from sat.errors import SatError, as_sat_error
-from sat.files import StrPath
+from sat.files import StrPath, as_path
 from sat.languages import check_language
 from sat.options import Keywords, flag
 from sat.pipeline.entry import Pipeline
@@ -63,7 +62,7 @@ class Live:
         self._models, self._heard, self._late = pipeline.models, 0, False
         self.language = self._options.language  # None until it has been detected
         self._fault: Exception | None = None
-        self._spool = Spool(None if save is None else Path(save))
+        self._spool = Spool(None if save is None else as_path(save, "save"))
         try:
             self._name, blocks = open_incoming(source, options.sample_rate, raw)
         except BaseException:

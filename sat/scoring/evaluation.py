@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from sat import progress
 from sat.errors import SatError
 from sat.extras import require_metrics
-from sat.files import StrPath
+from sat.files import StrPath, as_path
 from sat.formats.ids import field_id
 from sat.formats.text import read_json
 from sat.formats.uem import read_uem
@@ -63,7 +63,7 @@ def evaluate(
             raise SatError(f"the {name} must be seconds from 0 up, not {seconds}")
     custom = collar is not None or skip_overlap
     rules = CONVENTIONS | ({"custom": Convention(collar or 0.0, skip_overlap)} if custom else {})
-    regions = None if uem is None else _regions(Path(uem))
+    regions = None if uem is None else _regions(as_path(uem, "uem"))
     sides = _listed(ref, "ref"), _listed(hyp, "hyp"), _listed(baseline, "baseline")
     paths = [source for side in sides for source in side if isinstance(source, Path)]
 

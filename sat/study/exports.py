@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Unpack
 
 from sat.errors import SatError
-from sat.files import StrPath
+from sat.files import StrPath, as_path
 from sat.formats import native, parse_formats, receipts
 from sat.formats.style import Style, StyleKeywords
 from sat.study import tables
@@ -25,7 +25,8 @@ def export(
 
     The CSV of a folder is one table, `transcripts.csv`, unless `output` is a name for it.
     """
-    folder, sound = (None if path is None else Path(path) for path in (output, audio))
+    folder = None if output is None else as_path(output, "output")
+    sound = None if audio is None else as_path(audio, "audio")
     return write(find(paths), parse_formats(formats), folder, Style(**style), sound)
 
 

@@ -11,7 +11,7 @@ from typing import Unpack
 
 from sat import progress
 from sat.errors import SatError
-from sat.files import StrPath, keep_copy, write_atomic
+from sat.files import StrPath, as_path, keep_copy, write_atomic
 from sat.formats import FORMATS, format_of, native, parse_formats, render
 from sat.formats.passages import is_number, one_line
 from sat.formats.style import Style, StyleKeywords
@@ -54,12 +54,13 @@ def pseudonymise(
     if (output is None and suggest is None) or (output is not None and names is None):
         raise SatError("give --list and -o to write a copy, or --suggest FILE for a first list")
     listed = lists.Entries((), "") if names is None else lists.read(names, "names")
-    folder = None if output is None else Path(output)
+    folder = None if output is None else as_path(output, "output")
+    suggest = None if suggest is None else as_path(suggest, "suggest")
     files, pseudonyms = find(paths, without=folder), Pseudonyms(listed)
     if folder:
         keys = [Path(key) for key in (names, suggest) if key and not isinstance(key, Mapping)]
         _check_apart(folder, [*(stored.path for stored in files), *keys])
-    if suggest is not None and Path(suggest).suffix.lower() == ".json":
+    if suggest and suggest.suffix.lower() == ".json":
         raise SatError(f"{suggest}: --suggest names the list to write, such as names.csv")
     copies, contents = folder and Copies(folder), {}
     for stored in progress.track(files, "Pseudonymising"):
@@ -77,7 +78,7 @@ def pseudonymise(
         copies.write(contents)
         _mention_others(copies, pseudonyms)
     if suggest is not None:
-        _write_list(Path(suggest), listed.entries, unlisted)
+        _write_list(suggest, listed.entries, unlisted)
     counts = {entry.old: pseudonyms.counts[entry] for entry in listed.entries if not entry.keeps}
     return Pseudonymised(tuple(path for own in contents.values() for path in own), counts, unlisted)
 

@@ -7,7 +7,7 @@ from kaldi_stage.backend import Tuning
 from kaldi_stage.kaldi.extractor import Extractor
 from kaldi_stage.types import ModelError
 from sat.errors import SatError, as_sat_error
-from sat.files import StrPath
+from sat.files import StrPath, as_path
 from sat.training.bundles import bundle_folder
 
 
@@ -24,20 +24,21 @@ def import_kaldi(
     `plda` is a PLDA file, or its folder, with `mean.vec` and `transform.mat` beside it. It and
     `mfcc_config` are needed only where `model` holds none, or several.
     """
-    model = Path(model)
+    model, output = as_path(model, "model"), as_path(output, "output")
     if not model.is_dir():
         raise SatError(f"{model}: no such folder; name the unpacked model's")
     network = _only(model, "final.raw", "name the folder of one model")
-    config = Path(mfcc_config or _only(model, "mfcc.conf", "name one with --mfcc-config"))
-    scorer = Path(plda or _only(model, "plda", "name one with --plda"))
+    config = mfcc_config or _only(model, "mfcc.conf", "name one with --mfcc-config")
+    scorer = as_path(plda or _only(model, "plda", "name one with --plda"), "plda")
     scorer = scorer / "plda" if scorer.is_dir() else scorer
-    extractor, backend = Extractor(network, config), read_backend(scorer, Tuning())
+    extractor = Extractor(network, as_path(config, "mfcc_config"))
+    backend = read_backend(scorer, Tuning())
     if len(backend.mean) != len(extractor.fingerprint):
         sizes = f"{len(backend.mean)} numbers, but {network} gives {len(extractor.fingerprint)}"
         raise SatError(f"{scorer}: is for x-vectors of {sizes}")
-    with bundle_folder(Path(output), [network, scorer]) as folder:
+    with bundle_folder(output, [network, scorer]) as folder:
         write_bundle(folder, backend, extractor, NNET3)
-    return Path(output)
+    return output
 
 
 def _only(folder: Path, name: str, advice: str) -> Path:

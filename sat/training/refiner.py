@@ -18,7 +18,7 @@ from refine.prompts import named_format
 from sat import progress
 from sat.errors import SatError, as_sat_error
 from sat.extras import require, require_metrics
-from sat.files import StrPath, check_writable, read_text, restrict, write_atomic
+from sat.files import StrPath, as_path, check_writable, read_text, restrict, write_atomic
 from sat.formats.diarizationlm import Utterance, read_utterances
 from sat.refining.models import check_choice, choose_device, find_folder
 
@@ -63,7 +63,7 @@ def train_refiner(
     data: StrPath | Sequence[StrPath], output: StrPath, step: str | None = None, **options: object
 ) -> Path:
     """Run every step, or one, in the folder `output`, and return the last file made."""
-    settings, folder = Settings(**options), Path(output)  # type: ignore[arg-type]
+    settings, folder = Settings(**options), as_path(output, "output")  # type: ignore[arg-type]
     files = [Path(data)] if isinstance(data, str | PathLike) else list(map(Path, data))
     if step is not None:
         check_choice("step", step, STEPS)

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Literal
 
 from threadpoolctl import threadpool_limits
@@ -20,7 +19,7 @@ from metrics.counts import TurnErrors
 from metrics.der import der
 from sat import progress
 from sat.errors import SatError, as_sat_error
-from sat.files import StrPath, check_writable
+from sat.files import StrPath, as_path, check_writable
 from sat.options import Device
 from sat.pipeline.entry import Pipeline
 from sat.scoring.scores import CONVENTIONS
@@ -50,7 +49,7 @@ def train_backend(
     `speaker_ids` says whether a name means one person in all files. `backend` is a bundle to
     start from, in the place of stock.
     """
-    folder, output = Path(folder), Path(output)
+    folder, output = as_path(folder, "folder"), as_path(output, "output")
     if speaker_ids not in ("per-recording", "global"):
         raise SatError(f"--speaker-ids must be per-recording or global, not {speaker_ids!r}")
     labels = find_labels(folder)

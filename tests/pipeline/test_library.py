@@ -140,3 +140,26 @@ def test_the_examples_in_the_docs_run(example, here, transcript, capsys):
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
     assert "1: Welcome back" in capsys.readouterr().out
     assert "Guest: Of course" in (here / "conversation.srt").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("argument", "call"),
+    [
+        ("path", lambda: sat.load(3)),
+        ("path", lambda: sat.Transcript().write(3)),
+        ("output", lambda: sat.export("a.json", "srt", 3)),
+        ("audio", lambda: sat.export("a.json", "html", audio=3)),
+        ("output", lambda: sat.pseudonymise("a.json", {"Ann": "P1"}, 3)),
+        ("suggest", lambda: sat.pseudonymise("a.json", suggest=3)),
+        ("uem", lambda: sat.evaluate("a.rttm", "b.rttm", uem=3)),
+        ("voices", lambda: sat.enroll("Ann", "a.wav", voices=3)),
+        ("voices", lambda: sat.list_voices(3)),
+        ("voices", lambda: sat.remove_voices("Ann", voices=3)),
+        ("folder", lambda: sat.train_backend(3, "out")),
+        ("output", lambda: sat.import_kaldi("model", 3)),
+        ("save", lambda: sat.live([np.zeros(RATE)], save=3)),
+    ],
+)
+def test_what_is_not_a_path_is_refused_by_its_arguments_name(argument, call):
+    with pytest.raises(TypeError, match=f"^{argument} must be a path, not 3"):
+        call()

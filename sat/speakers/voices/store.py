@@ -15,7 +15,7 @@ from platformdirs import user_data_path
 from kaldi_stage.embedding import SpeakerNetwork, same_network
 from kaldi_stage.types import Floats
 from sat.errors import SatError
-from sat.files import StrPath, check_writable, write_atomic
+from sat.files import StrPath, as_path, check_writable, write_atomic
 from sat.formats.text import read_json
 
 FORMAT = "sat-voices"
@@ -73,7 +73,7 @@ def combine(prints: list[Print]) -> Floats:
 
 
 def load(path: StrPath) -> VoicesFile:
-    document = read_json(Path(path))
+    document = read_json(as_path(path, "voices"))
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise SatError(f"{path}: not a file of voices from `sat enroll`")
     version = document.get("version")
@@ -94,7 +94,7 @@ def load(path: StrPath) -> VoicesFile:
 @contextmanager
 def editing(path: StrPath, new: VoicesFile | None = None) -> Iterator[VoicesFile]:
     """The file, or `new` if there is none, saved after the block. Editors take turns."""
-    path = Path(path)
+    path = as_path(path, "voices")
     if new is None:
         load(path)  # A mistyped path must leave no folder or lock behind.
     check_writable(path.parent)
