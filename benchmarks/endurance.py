@@ -61,10 +61,11 @@ def transcribe(
     """Run the command with its outputs and state under `work`, calling `watch` as it goes."""
     command = ["transcribe", str(source), "-o", str(work / "out"), "--model", "tiny", *flags]
     environment = os.environ | RAY_ENVIRONMENT | {"SAT_STATE": str(work / "state")}
+    work.mkdir(parents=True, exist_ok=True)
     cpu = 0.0
     with tempfile.TemporaryFile("w+") as stderr:
         child = psutil.Popen(
-            [sys.executable, "-m", "sat", *command], env=environment, stderr=stderr
+            [sys.executable, "-m", "sat", *command], cwd=work.parent, env=environment, stderr=stderr
         )
         while child.poll() is None:
             with suppress(psutil.NoSuchProcess):
@@ -147,7 +148,7 @@ def make_archive(folder: Path, count: int, bad: int, seed: int = 0) -> set[Path]
 
 def failures(work: Path) -> set[Path]:
     rows = map(json.loads, (work / "out" / "report.jsonl").read_text().splitlines())
-    return {work / row["file"] for row in rows if row["status"] == "failed"}
+    return {work.parent / row["file"] for row in rows if row["status"] == "failed"}
 
 
 @contextmanager

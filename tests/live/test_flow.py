@@ -16,6 +16,7 @@ from sat.pipeline import live as session
 from sat.pipeline.live_flow import Flow
 from sat.speakers import live as speakers
 from sat.words.live import after, settled, window_start
+from sat.words.whisper.engines import load_engine
 
 
 def words(text, start=0.0, seconds=0.3):
@@ -139,7 +140,12 @@ def test_a_source_that_fails_still_gives_its_words(loaded, speech):
 def test_another_language_is_detected_and_needs_no_large_model(loaded, notices, monkeypatch):
     """The smallest Whisper stands in as the identifier, to spare a download."""
     monkeypatch.setattr("sat.words.choice.IDENTIFIER", "tiny")
-    monkeypatch.setattr("sat.words.choice.DEFAULT_WHISPER", "no/such-model")
+
+    def only_tiny(model, *engine, **setup):
+        assert model == "tiny"
+        return load_engine(model, *engine, **setup)
+
+    monkeypatch.setattr("sat.words.choice.load_engine", only_tiny)
     french = Path(__file__).parents[1] / "words" / "french.opus"
     with sat.live(french, embedder="builtin", threads=1) as live:
         assert len(text_of(live).split()) > 5
