@@ -34,8 +34,10 @@ ONSETS = word_set("th sh ch wh thr str spr scr bl br cl cr fl fr gl gr pl sl sp 
 # A single letter may be meant, as in "vitamin d deficiency", but hardly before one of these.
 SMALL_WORDS = word_set("""
     the that this they then there to we was what when where which with well so she some you your
-    yeah yes he his how have
+    yeah yes he his how have no not for just get did don't but because like my really sorry
 """)
+# Recognisers write a letter that is meant as a capital, or are sure of it, unless it is a variable.
+VARIABLES, SURE_LETTER = "fgkmnpqtxyz", 0.8
 # No comma belongs after these, so one that is there came with the filler.
 UNFINISHED = word_set("""
     a an the my your our their its and but or because if of to for from with at into about than i we
@@ -109,17 +111,19 @@ def _is_broken(words: Sequence[Word], index: int, language: str | None) -> bool:
     """Whether it is the start of a word that was given up: "th- the", or a bare "th the"."""
     text = words[index].text
     start, marks = _parts(text)
-    cut, onset = marks.startswith("-"), _is_onset(start, language) and not text.isupper()
+    following = _next_word(words, index, language)
+    capital = text.isupper() and (text, following) != (" N", "no")
+    cut, onset = marks.startswith("-"), _is_onset(start, language) and not capital
     unwordly = onset and len(start) > 1
     if not (cut or onset) or not start.isalpha() or ends_sentence(text):
         return False
     if not _stands_alone(words, index) or _text(words, index - 1)[-1:].isdigit():
         return False
-    following = _next_word(words, index, language)
     restarted = following.startswith(start)
     if cut:
         return restarted or (unwordly and following not in JOINERS)
-    return restarted and (unwordly or re.split("['’]", following)[0] in SMALL_WORDS)
+    stutter = start not in VARIABLES and (words[index].confidence or 1) < SURE_LETTER
+    return restarted and (unwordly or stutter or re.split("['’]", following)[0] in SMALL_WORDS)
 
 
 def _stands_alone(words: Sequence[Word], index: int) -> bool:

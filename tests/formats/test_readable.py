@@ -31,6 +31,7 @@ def read(*lines, language="en", **style):
         ("Hmm, that is odd.", "That is odd."),
         ("Th- the end of th the road.", "The end of the road."),
         ("W- uh, we had a prob- problem, so w we left.", "We had a problem, so we left."),
+        ("N no, nothing f for it.", "No, nothing for it."),
         ("It was wh- a dog.", "It was a dog."),
     ],
 )
@@ -79,6 +80,21 @@ def test_a_real_word_or_a_reply_is_never_dropped(text):
 )
 def test_fillers_belong_to_a_language(language, verbatim, fluent):
     assert read(("1", verbatim), language=language) == [fluent]
+
+
+@pytest.mark.parametrize(
+    ("verbatim", "confidence", "fluent"),
+    [
+        ("Do you s smoke?", 0.6, "Do you smoke?"),
+        ("A vitamin d deficiency.", 0.95, "A vitamin d deficiency."),
+        ("I write C code.", 0.6, "I write C code."),
+        ("There are n nodes.", 0.6, "There are n nodes."),
+    ],
+)
+def test_an_unsure_letter_before_its_word_is_a_stutter(verbatim, confidence, fluent):
+    words = [replace(word, confidence=confidence) for word in said("1", verbatim, 0)]
+    text = at_once(words, language="en").render("txt", times=False).decode()
+    assert text == f"Speaker 1: {fluent}\n"
 
 
 def test_each_words_own_language_decides():
