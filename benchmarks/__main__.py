@@ -5,7 +5,6 @@ Every result is saved as it comes and replaces the last for its system and case.
 
 import argparse
 import logging
-import os
 import sys
 from pathlib import Path
 from subprocess import CalledProcessError
@@ -13,7 +12,7 @@ from subprocess import CalledProcessError
 from platformdirs import user_cache_path
 
 from benchmarks import plot, results
-from benchmarks.bench import HERE, Bench, Failed
+from benchmarks.bench import CAMPPLUS, HERE, Bench, Failed
 from benchmarks.sections import (
     accuracy,
     diarization,
@@ -29,7 +28,6 @@ from sat import SatError
 # Transcription comes before diarization, which labels its words.
 MODULES = scoring, startup, accuracy, words, transcription, diarization, threads, growth
 SECTIONS = {module.__name__.rpartition(".")[2]: module for module in MODULES}
-CAMPPLUS = os.environ.get("SAT_TEST_CAMPPLUS", Path.home() / ".cache" / "sat-dev" / "campplus.onnx")
 FILTERS = {
     "files": "recordings by stem, such as 'CAR*'",
     "systems": "such as 'sat*' or senko",
@@ -49,7 +47,7 @@ def parse() -> argparse.Namespace:
     add("--plot", type=Path, metavar="FILE", help="default: beside the results")
     add("--shared", type=Path, default=HERE.parents[1] / "shared", help="default: ../shared")
     add("--cache", type=Path, default=user_cache_path("sat-dev") / "benchmarks")
-    add("--campplus", type=Path, default=Path(CAMPPLUS), help="from tools/make_campplus.py")
+    add("--campplus", type=Path, default=CAMPPLUS, help="from tools/make_campplus.py")
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - SECTIONS.keys():
         parser.error(f"no such section: {', '.join(sorted(unknown))}")

@@ -18,6 +18,7 @@ from sat.audio.folders import MEDIA_SUFFIXES
 
 HERE = Path(__file__).parent
 SAT = Path(sys.executable).with_name("sat")
+CAMPPLUS = Path(os.environ.get("SAT_TEST_CAMPPLUS", Path.home() / ".cache/sat-dev/campplus.onnx"))
 WARM_UP_SECONDS = 8
 
 Command = Sequence[object]

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.bench import CAMPPLUS
 from kaldi_stage.backend import stock_backend
 from kaldi_stage.diarizer import assign
 from kaldi_stage.embedding import Embedder
@@ -17,7 +18,7 @@ from kaldi_stage.pieces import embed_pieces
 from kaldi_stage.segmentation import Segmenter, segment
 from kaldi_stage.types import RATE, Floats
 from sat.audio import open_recording
-from sat.models.networks import choose_embedder, segmenter_path
+from sat.models.networks import segmenter_path
 from sat.runtime.workers import Workers
 from sat.speakers.rebuilt import fastest
 
@@ -29,7 +30,7 @@ STEPS = ("loading", "segmentation", "embedding", "clustering")
 def measure(samples: Floats, choose: Callable[[Path], Path]) -> Floats:
     times = [time.process_time()]
     segmenter = Segmenter(choose(segmenter_path()))
-    embedder = Embedder(choose(choose_embedder("campplus").path))
+    embedder = Embedder(choose(CAMPPLUS))
     times.append(time.process_time())
     found = segment(samples, segmenter)
     times.append(time.process_time())
