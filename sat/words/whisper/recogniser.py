@@ -19,6 +19,7 @@ from sat.words.whisper.tokens import spaced_for_opening
 BEAMS = 3
 MOST_TOKENS = 224  # half of the decoder's context
 TOKENS_PER_SECOND = 25  # enough for the scripts that take a token for each byte
+SCRAP_TOKENS_PER_SECOND = 8  # in English, at the second hearing, whose scraps often start a loop
 MOST_HINT_TOKENS = 170
 BRIEF_SECONDS = 10  # A window cut down to this tells languages apart as well as a whole one.
 KEPT_WINDOWS = 8
@@ -70,7 +71,9 @@ class Whisper:
 
     def _search(self, request: Request, seconds: float) -> Search:
         prompt = self._hint(request.vocabulary)[:MOST_HINT_TOKENS]
-        most = min(MOST_TOKENS, round(TOKENS_PER_SECOND * (seconds + 1)))
+        scraps = request.again and request.language == "en"
+        pace = SCRAP_TOKENS_PER_SECOND if scraps else TOKENS_PER_SECOND
+        most = min(MOST_TOKENS, round(pace * seconds) + TOKENS_PER_SECOND)
         if request.again:  # Ask another way, or the answer would be the same.
             return Search(request.language, prompt, BEAMS, timestamps=True, most_tokens=most)
         prompt += self._engine.tokens.encode(STYLE.get(request.language, ""))
