@@ -3,7 +3,8 @@
     python -m benchmarks.study
 
 The transcripts are generated: 9,000 words an hour from two speakers, with a vocabulary that follows
-Zipf's law. Every figure is CPU seconds, and a command's include starting Python.
+Zipf's law. Every figure is CPU seconds, and a command's include starting Python. Those for growth
+are the least of three runs.
 """
 
 import argparse
@@ -89,7 +90,11 @@ def growth(hour: bytes, formats: str) -> None:
     long = generated(10).render("json")
     timed(Transcript(generated(1).words[:500]).render("json"), formats, False)  # Loads the code.
     for way in "library", "command":
-        one, ten = (timed(stored, formats, way == "command") for stored in (hour, long))
+        runs = [[timed(each, formats, way == "command") for each in (hour, long)] for _ in range(3)]
+        one, ten = (
+            {name: min(run[name] for run in own) for name in own[0]}
+            for own in zip(*runs, strict=True)
+        )
         print(f"\n{way:<14}{'1 h':>8}{'10 h':>8}  ratio (10 is linear)")
         for name in one:
             print(
