@@ -22,6 +22,7 @@ def server(tmp_path_factory, example):
 
 
 def refusal(*arguments):
+    pytest.importorskip("starlette", reason="needs the serve extra")
     result = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True)
     assert result.returncode == 1 and result.stderr.count("\n") == 1, result.stderr
     return result.stderr
