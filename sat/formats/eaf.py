@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, ParseError, SubElement, indent, iterp
 from sat.formats.order import in_reading_order
 from sat.formats.passages import UNPRINTABLE, by_speaker, one_line, sentences
 from sat.formats.tiers import Interval, joined, tier_names
-from sat.formats.tracks import tracks
+from sat.formats.tracks import sound_files
 from sat.transcript import Transcript, merge_turns
 
 DOCUMENT = {
@@ -31,7 +31,7 @@ MEDIA |= dict.fromkeys((".mkv", ".webm", ".avi", ".m4v", ".wmv"), "video/*")
 def dumps(transcript: Transcript) -> str:
     root = Element("ANNOTATION_DOCUMENT", DOCUMENT)
     header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
-    for link in _sounds(transcript):
+    for link, _ in sound_files(transcript):
         SubElement(header, "MEDIA_DESCRIPTOR", _media(link))
     tiers = _tiers(transcript)
     times = sorted(time for spans in tiers.values() for span in spans for time in span[:2])
@@ -68,7 +68,7 @@ def linked(transcript: Transcript, path: Path) -> Transcript:
     """
     if not (source := transcript.source):
         return transcript
-    names = _sounds(transcript)
+    names = [name for name, _ in sound_files(transcript)]
     beside = [source.path.parent / Path(name).name for name in names if source.path]
     known = [*_ways(path, [*transcript.inputs, *beside]), *_present_links(path)]
     links: list[str] = []
@@ -77,11 +77,6 @@ def linked(transcript: Transcript, path: Path) -> Transcript:
         links.append(next(fitting, name))
     settings = {"tracks": [{"name": link} for link in links]}
     return replace(transcript, run=replace(transcript.run, settings=settings))
-
-
-def _sounds(transcript: Transcript) -> list[str]:
-    source = transcript.source
-    return [name for name, _ in tracks(transcript)] or ([source.name] if source else [])
 
 
 def _ways(path: Path, files: Iterable[Path]) -> Iterator[str]:

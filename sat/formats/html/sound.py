@@ -18,7 +18,7 @@ from kaldi_stage.types import RATE, Samples
 from sat import progress
 from sat.errors import SatError
 from sat.files import StrPath
-from sat.formats.tracks import tracks
+from sat.formats.tracks import sound_files, tracks
 from sat.transcript import Source, Transcript
 
 BLOCK = 30 * RATE  # samples encoded at a time
@@ -59,8 +59,7 @@ def find_audio(transcript: Transcript, pages: Iterable[Path]) -> Path | None:
     source = transcript.source
     if source is None:
         return None
-    files = tracks(transcript) or [(source.name, source.sha256)]
-    found = [_find(name, sha256, _folders(source)) for name, sha256 in files]
+    found = [_find(name, sha256, _folders(source)) for name, sha256 in sound_files(transcript)]
     return found[0] if all(found) else None
 
 
