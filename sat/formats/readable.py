@@ -34,7 +34,7 @@ ONSETS = word_set("th sh ch wh thr str spr scr bl br cl cr fl fr gl gr pl sl sp 
 # A single letter may be meant, as in "vitamin d deficiency", but hardly before one of these.
 SMALL_WORDS = word_set("""
     the that this they then there to we was what when where which with well so she some you your
-    yeah yes he his how have no not for just get did don't but because like my really sorry
+    yeah yes he his how have no not for just get did but because like my really sorry
 """)
 # Recognisers write a letter that is meant as a capital, or are sure of it, unless it is a variable.
 VARIABLES, SURE_LETTER = "fgkmnpqtxyz", 0.8
