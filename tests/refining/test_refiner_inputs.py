@@ -58,7 +58,8 @@ def test_a_bad_option_is_named(options):
 
 def test_without_the_extra_one_line_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "llama_cpp", None)
-    with pytest.raises(SatError, match=r'llm extra, or run pip install "llama-cpp-python[<>].*"$'):
+    advice = r'llm extra, or run pip install "llama-cpp-python(<[\d.]+,)?>=.*"$'
+    with pytest.raises(SatError, match=advice):
         refine(TEXT)
 
 
