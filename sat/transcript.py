@@ -14,7 +14,7 @@ from sat.files import StrPath, as_path
 
 if TYPE_CHECKING:
     from kaldi_stage.types import Samples
-    from sat.formats.style import StyleKeywords
+    from sat.layout.style import StyleKeywords
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +86,7 @@ class Transcript:
     @property
     def text(self) -> str:
         """The running text. Sentences that overlap come one after the other."""
-        from sat.formats.order import in_reading_order
+        from sat.layout.order import in_reading_order
 
         return "".join(word.text for word in in_reading_order(self.words)).strip()
 
@@ -107,13 +107,13 @@ class Transcript:
     @property
     def paragraphs(self) -> tuple[Paragraph, ...]:
         """The words as a reader meets them: by speaker, with long speeches cut at sentences."""
-        from sat.formats.passages import paragraphs
+        from sat.layout.passages import paragraphs
 
         return tuple(paragraphs(self.words))
 
     def rename(self, names: Mapping[str, str] | Mapping[int, str]) -> Transcript:
         """A copy with speakers renamed all at once. Those who end with one name are merged."""
-        from sat.formats.order import in_reading_order
+        from sat.layout.order import in_reading_order
 
         if not isinstance(names, Mapping) or not all(isinstance(n, str) for n in names.values()):
             raise TypeError(f"names must map each old name to a new one as text, not {names!r:.60}")

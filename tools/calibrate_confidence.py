@@ -20,8 +20,8 @@ from metrics.alignment import GAP, align
 from metrics.normalise import tokenise
 from metrics.words import Labelled, misattributed
 from sat.formats.native import load
-from sat.formats.order import in_reading_order
 from sat.formats.stm import read_stm
+from sat.layout.order import in_reading_order
 from sat.pipeline.enrolment import solo_spans
 from sat.speakers.confidence import SECONDS, WEIGHTS
 

@@ -11,8 +11,8 @@ from typing import Any
 from sat import progress
 from sat.errors import SatError
 from sat.formats.table import Row, read_table
-from sat.languages import check_language
 from sat.options import Options
+from sat.text.languages import check_language
 
 NUMBERS = ("speakers", "min_speakers", "max_speakers", "track")
 HEADINGS = {

@@ -17,9 +17,9 @@ from sat.batch.report import Row, describe, impersonal
 from sat.errors import SatError
 from sat.files import check_writable
 from sat.formats import native
-from sat.formats.receipts import Exports, Written, content_hash
-from sat.formats.style import PLAIN, Style
+from sat.layout.style import PLAIN, Style
 from sat.runtime.state import digest
+from sat.store.receipts import Exports, Written, content_hash
 from sat.transcript import Transcript
 
 WAY_OUT = "choose another -o, or pass --overwrite, which keeps a copy"

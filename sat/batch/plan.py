@@ -14,9 +14,9 @@ from sat.batch.manifest import Entry, read_manifest
 from sat.errors import SatError
 from sat.formats import FORMATS
 from sat.formats.ids import field_id
-from sat.formats.receipts import read_receipt
 from sat.options import Options
 from sat.runtime.state import digest
+from sat.store.receipts import read_receipt
 
 STDIN = Path("-")
 Name = TypeVar("Name")

@@ -9,7 +9,7 @@ import typer
 from sat.cli.style import FORMATS_HELP, with_style
 from sat.cli.transcripts import Paths, conclude
 from sat.errors import SatError
-from sat.formats.style import Style
+from sat.layout.style import Style
 
 
 @with_style

@@ -9,7 +9,7 @@ from rich.live import Live
 from rich.text import Text
 
 from sat.cli.console import console, printable
-from sat.formats.passages import clock, ends_sentence, shown_name
+from sat.layout.passages import clock, ends_sentence, shown_name
 from sat.pipeline.live_flow import Event
 from sat.transcript import Word
 

@@ -19,11 +19,11 @@ from sat.cli.summary import show_archive, show_failures, show_recording
 from sat.errors import SatError
 from sat.files import check_writable
 from sat.formats import parse_formats, render
-from sat.formats.style import PLAIN, Style
-from sat.languages import check_language
+from sat.layout.style import PLAIN, Style
 from sat.options import Options
 from sat.pipeline import offline
 from sat.pipeline.entry import Pipeline
+from sat.text.languages import check_language
 from sat.transcript import Transcript
 
 STDOUT = Path("-")

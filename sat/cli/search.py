@@ -22,7 +22,7 @@ def command(
     from functools import cache
 
     from sat.cli.console import printable, say
-    from sat.formats.passages import clock, shown_name
+    from sat.layout.passages import clock, shown_name
     from sat.study import folders, searching
 
     wanted, files = searching.pattern(text), folders.gather(paths)

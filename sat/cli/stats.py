@@ -34,7 +34,7 @@ def command(
 
 def _print_csv(rows: Sequence[Talk]) -> None:
     from sat.formats.csv import table
-    from sat.formats.passages import shown_name
+    from sat.layout.passages import shown_name
 
     header = "file", "speaker", "talk_time", "share", "turns", "words", "overlap"
     cells = (
@@ -58,7 +58,7 @@ def _print_table(rows: Sequence[Talk], totals: Sequence[Talk]) -> None:
     from rich.table import Column, Table
 
     from sat.cli.console import printable
-    from sat.formats.passages import clock, shown_name
+    from sat.layout.passages import clock, shown_name
 
     names = (Column(name, overflow="fold") for name in ("file", "speaker"))
     figures = ("talk time", "share", "turns", "words", "overlap")

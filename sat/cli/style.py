@@ -4,7 +4,7 @@ from typing import Any
 
 from sat.cli.groups import as_flags
 from sat.formats import FORMATS
-from sat.formats.style import CueNames, Style
+from sat.layout.style import CueNames, Style
 
 PANEL = "Subtitles and text"
 FORMATS_HELP = f"Any of {', '.join(FORMATS)}, with commas between."

@@ -7,7 +7,7 @@ import typer
 
 from sat.cli.flags import AUDIO, with_options
 from sat.cli.style import FORMATS_HELP, with_style
-from sat.formats.style import Style
+from sat.layout.style import Style
 from sat.options import ABOUT_WORDS, Options
 
 ARCHIVES = "Archives"

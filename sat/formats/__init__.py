@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from sat.errors import SatError
 from sat.files import StrPath, write_atomic
-from sat.formats.style import PLAIN, Style
+from sat.layout.style import PLAIN, Style
 from sat.transcript import Transcript
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ FORMATS = {
     "srt": Format(".srt", "srt", styled=True),
     "vtt": Format(".vtt", "vtt", styled=True),
     "txt": Format(".txt", "txt", styled=True),
-    "html": Format(".html", "html.review", "html"),  # It takes the audio too.
+    "html": Format(".html", "html", "html"),  # It takes the audio too.
     "docx": Format(".docx", "docx", styled=True),
     "csv": Format(".csv", "csv", styled=True),
     "nvivo": Format(".nvivo.txt", "nvivo", styled=True),
@@ -102,7 +102,7 @@ def write(
 ) -> Path:
     format = _known(format) if format else format_of(path)
     if format == "html" and audio is None:
-        from sat.formats.html.sound import find_audio
+        from sat.editor.sound import find_audio
 
         audio = find_audio(transcript, [path])
     content = render(identified(transcript, path, format), format, audio, style)
@@ -133,7 +133,7 @@ def is_export(path: Path, transcript: Transcript, format: str, style: Style = PL
     except OSError:
         return False
     if format == "html":  # Its sound and its code are no part of the transcript.
-        from sat.formats.html.review import shows
+        from sat.formats.html import shows
 
         return shows(content, transcript.rounded())
     return content == render(identified(transcript, path, format), format, style=style)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from csv import writer
 from io import StringIO
 
-from sat.formats.documents import rows
-from sat.formats.style import Style
+from sat.layout.documents import rows
+from sat.layout.style import Style
 from sat.transcript import Transcript
 
 HEADER = ("start", "end", "speaker", "text")

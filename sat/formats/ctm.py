@@ -5,9 +5,9 @@ from pathlib import Path
 
 from sat.errors import SatError
 from sat.formats.ids import recording_id
-from sat.formats.order import in_reading_order
-from sat.formats.passages import by_speaker, one_line, whole_words
 from sat.formats.rows import is_number, read_rows, seconds
+from sat.layout.order import in_reading_order
+from sat.layout.passages import by_speaker, one_line, whole_words
 from sat.transcript import Transcript, Word
 
 _LAYOUT = "'recording channel start duration word [confidence]'"

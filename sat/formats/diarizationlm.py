@@ -8,8 +8,8 @@ from typing import Any
 from sat.errors import SatError
 from sat.extras import require_refine
 from sat.formats.ids import recording_id
-from sat.formats.passages import is_number, one_line
-from sat.formats.text import read_json
+from sat.formats.json_values import read_json
+from sat.layout.passages import is_number, one_line
 from sat.transcript import Transcript
 
 

@@ -8,10 +8,10 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from docx import Document
 
-from sat.formats.direction import SCRIPTS, has_rtl, is_rtl
-from sat.formats.documents import Row, rows
-from sat.formats.passages import clock, one_line, title
-from sat.formats.style import Style
+from sat.layout.documents import Row, rows
+from sat.layout.passages import clock, one_line, title
+from sat.layout.style import Style
+from sat.text.direction import SCRIPTS, has_rtl, is_rtl
 from sat.transcript import Transcript
 
 BODY = "word/document.xml"

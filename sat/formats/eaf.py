@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from xml.etree.ElementTree import Element, ParseError, SubElement, indent, iterparse, tostring
 
-from sat.formats.order import in_reading_order
-from sat.formats.passages import UNPRINTABLE, by_speaker, one_line, sentences
+from sat.audio.tracks import sound_files
 from sat.formats.tiers import Interval, joined, tier_names
-from sat.formats.tracks import sound_files
+from sat.layout.order import in_reading_order
+from sat.layout.passages import UNPRINTABLE, by_speaker, one_line, sentences
 from sat.transcript import Transcript, merge_turns
 
 DOCUMENT = {

@@ -9,7 +9,7 @@ from typing import TypeVar
 from sat import progress
 from sat.errors import SatError
 from sat.files import StrPath
-from sat.formats.passages import one_line, title
+from sat.layout.passages import one_line, title
 from sat.transcript import Transcript
 
 Value = TypeVar("Value")

@@ -2,9 +2,9 @@
 
 import re
 
-from sat.formats.documents import rows
-from sat.formats.passages import fine_clock
-from sat.formats.style import Style
+from sat.layout.documents import rows
+from sat.layout.passages import fine_clock
+from sat.layout.style import Style
 from sat.transcript import Transcript
 
 LONGEST_NAME = 63  # characters before the colon

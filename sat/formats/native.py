@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 from sat.errors import SatError
 from sat.files import StrPath, as_path
 from sat.formats import schema
-from sat.formats.text import read_json
+from sat.formats.json_values import read_json
 from sat.transcript import Run, Source, Transcript, Turn, Word
 
 WORD_FIELDS = tuple(field.name for field in fields(Word))

@@ -1,8 +1,8 @@
 """The tab-delimited transcript that NVivo imports as rows of a recording."""
 
-from sat.formats.documents import rows
-from sat.formats.passages import fine_clock
-from sat.formats.style import Style
+from sat.layout.documents import rows
+from sat.layout.passages import fine_clock
+from sat.layout.style import Style
 from sat.transcript import Transcript
 
 TENTH = 0.1  # seconds; NVivo measures no finer

@@ -7,9 +7,9 @@ from unicodedata import normalize
 
 from sat.errors import SatError
 from sat.formats.ids import recording_id
-from sat.formats.passages import utterances_by_start
 from sat.formats.rows import span
 from sat.formats.segments import Segment, in_order
+from sat.layout.passages import utterances_by_start
 from sat.transcript import Transcript
 
 

@@ -4,12 +4,12 @@ import re
 from pathlib import Path
 
 from sat.errors import SatError
-from sat.formats.captions import Caption, spoken_segments
-from sat.formats.cues import cues
-from sat.formats.passages import fine_clock
+from sat.formats.imports.captions import Caption, spoken_segments
+from sat.formats.json_values import read_text
 from sat.formats.segments import Segment
-from sat.formats.style import Style
-from sat.formats.text import read_text
+from sat.layout.cues import cues
+from sat.layout.passages import fine_clock
+from sat.layout.style import Style
 from sat.transcript import Transcript
 
 # SRT has no escapes, yet players act on <b>, {\an8}, \N and &amp;, and parsers on an arrow.

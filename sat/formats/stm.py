@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from sat.errors import SatError
 from sat.formats.ids import recording_id, speaker_ids
-from sat.formats.passages import one_line, utterances_by_start
 from sat.formats.rows import is_number, read_rows, span
 from sat.formats.segments import Segment, in_order
+from sat.layout.passages import one_line, utterances_by_start
 from sat.transcript import Transcript
 
 _LABELS = re.compile(r"<[^<>]*>")

@@ -4,9 +4,9 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from math import inf
 
-from sat.formats.order import in_reading_order
-from sat.formats.passages import at_pauses, by_speaker, one_line, runs, whole_words
 from sat.formats.tiers import SHORTEST, Interval, apart, joined, tier_names
+from sat.layout.order import in_reading_order
+from sat.layout.passages import at_pauses, by_speaker, one_line, runs, whole_words
 from sat.transcript import Transcript, Word, spans_by_speaker
 
 NEAR = 0.5  # seconds between a word and a turn that holds it

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sat.formats.passages import shown_name
+from sat.layout.passages import shown_name
 
 Interval = tuple[float, float, str]
 SHORTEST = 0.001  # Both programs drop an interval of no length.

@@ -1,9 +1,9 @@
 """Plain text: a paragraph for each stretch of one speaker."""
 
-from sat.formats.direction import directed
-from sat.formats.documents import rows
-from sat.formats.passages import clock
-from sat.formats.style import Style
+from sat.layout.documents import rows
+from sat.layout.passages import clock
+from sat.layout.style import Style
+from sat.text.direction import directed
 from sat.transcript import Transcript
 
 

@@ -6,12 +6,12 @@ from html import escape, unescape
 from pathlib import Path
 
 from sat.errors import SatError
-from sat.formats.captions import Caption, spoken_segments
-from sat.formats.cues import cues
-from sat.formats.passages import fine_clock, shown_name
+from sat.formats.imports.captions import Caption, spoken_segments
+from sat.formats.json_values import read_text
 from sat.formats.segments import Segment
-from sat.formats.style import Style
-from sat.formats.text import read_text
+from sat.layout.cues import cues
+from sat.layout.passages import fine_clock, shown_name
+from sat.layout.style import Style
 from sat.transcript import Transcript
 
 VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]*)>")

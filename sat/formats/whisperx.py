@@ -8,11 +8,11 @@ from typing import Any
 from unicodedata import normalize
 
 from sat.errors import SatError
-from sat.formats.order import in_reading_order
-from sat.formats.passages import one_line, sentences, whole_words
 from sat.formats.rows import span
 from sat.formats.segments import Segment
-from sat.punctuation import is_unspaced
+from sat.layout.order import in_reading_order
+from sat.layout.passages import one_line, sentences, whole_words
+from sat.text.punctuation import is_unspaced
 from sat.transcript import Transcript, Word
 
 

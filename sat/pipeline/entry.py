@@ -12,9 +12,8 @@ from kaldi_stage.types import ModelError
 from sat import progress
 from sat.audio import Audio, open_recording
 from sat.errors import SatError, as_sat_error
-from sat.formats.precomputed import read_words
+from sat.formats.imports.words import read_words
 from sat.formats.rttm import read_rttm
-from sat.languages import check_language
 from sat.options import AttributeKeywords, CallKeywords, Keywords, Options, RecordingKeywords
 from sat.pipeline import offline, stages
 from sat.pipeline.job import Job
@@ -23,6 +22,7 @@ from sat.runtime.state import Store
 from sat.runtime.stopwatch import Stopwatch
 from sat.runtime.workers import Pool, Workers
 from sat.speakers.attribution import attribute_words
+from sat.text.languages import check_language
 from sat.transcript import Transcript, Turns, as_turns
 
 

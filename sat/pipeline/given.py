@@ -11,7 +11,7 @@ from kaldi_stage.types import Diarization, Floats
 from sat import progress
 from sat.errors import SatError
 from sat.formats.ids import pick
-from sat.formats.precomputed import read_words
+from sat.formats.imports.words import read_words
 from sat.formats.rttm import read_rttm
 from sat.formats.speech import read_speech
 from sat.options import Options

@@ -14,11 +14,11 @@ from sat.audio.incoming import Incoming, Microphone, open_incoming
 from sat.audio.spool import Spool
 from sat.errors import SatError, as_sat_error
 from sat.files import StrPath, as_path
-from sat.languages import check_language
 from sat.options import Keywords, flag
 from sat.pipeline.entry import Pipeline
 from sat.pipeline.live_flow import LONGEST_STEP, SHORTEST_STEP, Event, Flow
 from sat.runtime.workers import PATIENCE, Workers
+from sat.text.languages import check_language
 
 WHOLE_RECORDINGS_ONLY = ("words", "turns", "speech", "xvectors", "track")
 BEHIND_SECONDS = 5.0  # worth a notice

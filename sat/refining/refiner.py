@@ -20,8 +20,8 @@ from sat.extras import require_metrics
 from sat.files import StrPath
 from sat.formats import native
 from sat.formats.diarizationlm import parse_utterances
-from sat.formats.order import reading_order
-from sat.formats.text import read_json, read_text
+from sat.formats.json_values import read_json, read_text
+from sat.layout.order import reading_order
 from sat.refining.models import DEFAULT_REPO, check_choice, find_model, load_model
 from sat.transcript import Transcript
 

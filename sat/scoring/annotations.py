@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sat.formats.order import reading_order
-from sat.formats.passages import continues
 from sat.formats.segments import Segment
+from sat.layout.order import reading_order
+from sat.layout.passages import continues
 from sat.transcript import Transcript, Word
 
 Regions = list[tuple[float, float]]

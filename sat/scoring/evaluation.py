@@ -14,7 +14,7 @@ from sat.errors import SatError
 from sat.extras import require_metrics
 from sat.files import StrPath, as_path
 from sat.formats.ids import field_id
-from sat.formats.text import read_json
+from sat.formats.json_values import read_json
 from sat.formats.uem import read_uem
 from sat.scoring.annotations import Annotation, Regions
 from sat.scoring.loading import REFERENCE, Side, from_utterances, hypothesis, load

@@ -8,17 +8,18 @@ from typing import Any
 
 from sat import progress
 from sat.errors import SatError
-from sat.formats import FORMATS, native, receipts, stm, whisperx
+from sat.formats import FORMATS, native, stm, whisperx
 from sat.formats.ctm import read_ctm
 from sat.formats.diarizationlm import parse_utterances
 from sat.formats.ids import field_id, recording_id
+from sat.formats.json_values import read_json
 from sat.formats.rttm import read_rttm
 from sat.formats.seglst import parse_seglst
 from sat.formats.segments import Segment, in_order
 from sat.formats.srt import read_srt
-from sat.formats.text import read_json
 from sat.formats.vtt import read_vtt
 from sat.scoring.annotations import Annotation, of_segments, of_transcript
+from sat.store import receipts
 from sat.transcript import Transcript, Word
 
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import accumulate
 
 from kaldi_stage.intervals import merge_intervals
-from sat.fillers import is_filler
 from sat.scoring.annotations import Annotation, Regions
+from sat.text.fillers import is_filler
 
 
 def without_fillers(side: Annotation, language: str) -> Annotation:

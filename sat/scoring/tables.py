@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.table import Table
 from rich.text import Text
 
-from sat.formats.passages import one_line
+from sat.layout.passages import one_line
 from sat.scoring.mistakes import AlignedWord, Mistake
 from sat.scoring.report import Report
 from sat.scoring.scores import SPEAKERS, Scores

@@ -3,16 +3,12 @@
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 
-from sat.server import (
-    home_routes,
-    live_routes,
-    openai_routes,
-    problems,
-    refine_routes,
-    transcript_routes,
-)
+from sat.server import problems, refine_routes
+from sat.server.api import routes as openai_routes
 from sat.server.guard import Guard
 from sat.server.keys import Keys
+from sat.server.library import home_routes, transcript_routes
+from sat.server.live import routes as live_routes
 from sat.server.site import Site
 
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from sat.errors import SatError
-from sat.languages import check_language
 from sat.models.catalogue import kind_of
 from sat.models.checkpoints import SIZES, locate
 from sat.models.conversion import converted_home
 from sat.options import Options, RecordingKeywords, flag
+from sat.text.languages import check_language
 
 FIELDS = ("speakers", "language", "vocabulary")
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from sat.options import Options
 from sat.pipeline.entry import Pipeline
-from sat.server import listing
-from sat.server.bin import Bin
-from sat.server.documents import Documents
-from sat.server.library import Library, opened
-from sat.server.sounds import Sounds
-from sat.server.transcriptions import Transcriptions
+from sat.server.library import listing
+from sat.server.library.bin import Bin
+from sat.server.library.documents import Documents
+from sat.server.library.folder import Library, opened
+from sat.server.library.sounds import Sounds
+from sat.server.library.transcriptions import Transcriptions
 
 
 @dataclass(frozen=True)

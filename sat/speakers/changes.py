@@ -2,7 +2,7 @@
 
 from math import exp
 
-from sat.punctuation import CLOSERS, ends_clause, ends_sentence
+from sat.text.punctuation import CLOSERS, ends_clause, ends_sentence
 from sat.transcript import Word
 
 # What a change costs, in nats: with no pause, and after a long one.

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from kaldi_stage.types import Diarization, Floats
-from sat.fillers import is_filler
 from sat.speakers.attribution import Chain
 from sat.speakers.diarizing import to_turns
 from sat.speakers.phrases import phrases
+from sat.text.fillers import is_filler
 from sat.transcript import Turn, Word, merge_turns
 
 MOST_SECONDS = 30.0  # Someone who talks for longer is there, though their words were missed.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from sat.punctuation import ends_clause, ends_sentence
+from sat.text.punctuation import ends_clause, ends_sentence
 from sat.transcript import Word
 
 RUN_PAUSE = 0.5  # seconds; a longer one ends a run of words with one hint

@@ -13,8 +13,8 @@ from pathlib import Path
 from sat.errors import SatError
 from sat.files import write_atomic, write_together
 from sat.formats import format_of
-from sat.formats.receipts import content_hash
 from sat.runtime import state
+from sat.store.receipts import content_hash
 
 
 class Copies:

@@ -7,8 +7,9 @@ from typing import Unpack
 
 from sat.errors import SatError
 from sat.files import StrPath, as_path
-from sat.formats import native, parse_formats, receipts
-from sat.formats.style import Style, StyleKeywords
+from sat.formats import native, parse_formats
+from sat.layout.style import Style, StyleKeywords
+from sat.store import receipts
 from sat.study import tables
 from sat.study.folders import Paths, Stored, each, find
 

@@ -10,8 +10,8 @@ from sat import progress
 from sat.errors import SatError
 from sat.files import StrPath
 from sat.formats.csv import table
-from sat.formats.passages import one_line
 from sat.formats.table import Row, read_table
+from sat.layout.passages import one_line
 from sat.study.phrases import Entry, tokens
 
 Listed = StrPath | Mapping[str, str]

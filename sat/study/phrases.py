@@ -8,9 +8,9 @@ from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from sat.formats.passages import is_unspaced
-from sat.study.common import COMMON
-from sat.study.folding import fold, is_hyphen
+from sat.layout.passages import is_unspaced
+from sat.text.folding import fold, is_hyphen
+from sat.text.stopwords import COMMON
 
 # Tokens are found in a copy of the text that has each character's kind in its place: Upper case,
 # other letter, digit, mark, a character of a script without spaces, sign, or a space for the rest.

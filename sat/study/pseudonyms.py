@@ -13,8 +13,8 @@ from sat import progress
 from sat.errors import SatError
 from sat.files import StrPath, as_path, keep_copy, write_atomic
 from sat.formats import FORMATS, format_of, native, parse_formats, render
-from sat.formats.passages import is_number, one_line
-from sat.formats.style import Style, StyleKeywords
+from sat.layout.passages import is_number, one_line
+from sat.layout.style import Style, StyleKeywords
 from sat.study import lists
 from sat.study.copies import Copies
 from sat.study.folders import Paths, Stored, find

@@ -7,11 +7,11 @@ from typing import Unpack
 from sat import progress
 from sat.errors import SatError, as_sat_error
 from sat.files import StrPath
-from sat.formats.passages import is_number
+from sat.layout.passages import is_number
 from sat.options import Setup, SetupKeywords
 from sat.study import saving
 from sat.study.folders import Paths, find
-from sat.study.folding import means
+from sat.text.folding import means
 from sat.transcript import Transcript
 
 Names = Mapping[str, str] | Mapping[int, str]

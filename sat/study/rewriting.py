@@ -8,12 +8,12 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from sat.fillers import is_filler
-from sat.formats.passages import reading_order
-from sat.formats.readable import readable
-from sat.formats.style import PLAIN
+from sat.layout.passages import reading_order
+from sat.layout.readable import readable
+from sat.layout.style import PLAIN
 from sat.study.phrases import Entry, Phrases
 from sat.study.searching import PHRASE_PAUSE
+from sat.text.fillers import is_filler
 from sat.transcript import Transcript, Word
 
 _SPACED = re.compile(r"\s*\S+")

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from sat import progress
 from sat.files import Stamp, check_writable, stamp_of
-from sat.formats import native, receipts
+from sat.formats import native
+from sat.store import receipts
 from sat.study import reports, tables
 from sat.transcript import Transcript
 

@@ -13,9 +13,9 @@ import msgspec
 
 from sat.errors import SatError
 from sat.formats import native, schema
-from sat.punctuation import ends_sentence, is_unspaced
 from sat.study.folders import Sources, gather
-from sat.study.folding import fold, is_hyphen, is_punctuation, means
+from sat.text.folding import fold, is_hyphen, is_punctuation, means
+from sat.text.punctuation import ends_sentence, is_unspaced
 from sat.transcript import Transcript, Word
 
 PAUSE = 2.0  # seconds of a speaker's silence that end a sentence, whatever its punctuation

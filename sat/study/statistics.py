@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
-from sat.formats.passages import continues, is_number, utterances
+from sat.layout.passages import continues, is_number, utterances
 from sat.study.folders import Sources, gather, opened
 from sat.transcript import Transcript, Turn, Word, merge_turns
 

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import extractOne
 
-from sat.study.common import COMMON
-from sat.study.folding import fold
 from sat.study.phrases import Entry, Phrases, Token, tokens
+from sat.text.folding import fold
+from sat.text.stopwords import COMMON
 
 _TITLES = {"mr", "mrs", "ms", "miss", "dr", "prof", "professor", "doctor", "herr", "frau", "mme"}
 _OPENING = re.compile(r"[.?!…:\n][\s\"'“”‘’«»()¿¡-]*$")  # what lies before a sentence

@@ -7,8 +7,8 @@ from sat import progress
 from sat.errors import SatError
 from sat.files import Sources
 from sat.formats import csv, native
-from sat.formats.receipts import Exports, Written
-from sat.formats.style import Style
+from sat.layout.style import Style
+from sat.store.receipts import Exports, Written
 from sat.study.folders import Stored, in_folder
 from sat.transcript import Transcript
 

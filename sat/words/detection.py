@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from kaldi_stage.types import Floats, Runner, Samples
-from sat.languages import language_name
+from sat.text.languages import language_name
 from sat.transcript import Turn, Word
 from sat.words.choice import Recognisers
 from sat.words.chunks import Chunk, Region, find_regions, pack

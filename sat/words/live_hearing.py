@@ -9,8 +9,8 @@ from kaldi_stage.types import RATE, Floats, Samples
 from sat import progress
 from sat.audio.mixing import at_usual_level
 from sat.errors import SatError, SetupError
-from sat.languages import MULTI, language_name
 from sat.options import Options
+from sat.text.languages import MULTI, language_name
 from sat.transcript import Word
 from sat.words.choice import Recognisers
 from sat.words.chunks import Region, find_regions, pack

@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from kaldi_stage.types import Floats
-from sat.punctuation import ends_clause, ends_sentence
+from sat.text.punctuation import ends_clause, ends_sentence
 from sat.transcript import Word
 from sat.words.chunks import Chunk
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from kaldi_stage.types import Floats, Runner, Samples, run_in_turn
 from sat import progress
-from sat.languages import MULTI
+from sat.text.languages import MULTI
 from sat.transcript import Run, Transcript, Turn, Word
 from sat.words import detection, rehearing
 from sat.words.choice import Recognisers

@@ -8,8 +8,8 @@ import pytest
 
 import sat
 from sat import SatError
-from sat.formats import receipts
 from sat.pipeline import offline
+from sat.store import receipts
 
 WORDS = [
     {"word": word, "start": n, "end": n + 0.5}

@@ -14,7 +14,7 @@ from transcripts import HOSTILE, any_transcript, at_once, said, spoken
 from sat.errors import SatError
 from sat.formats import is_export
 from sat.formats.ctm import read_ctm
-from sat.formats.precomputed import read_words
+from sat.formats.imports.words import read_words
 from sat.formats.whisperx import parse_segments
 from sat.transcript import Run, Source, Transcript, Turn, Word
 

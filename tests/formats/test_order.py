@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from transcripts import any_transcript, at_once, said
 
-from sat.formats.order import in_reading_order, reading_order
+from sat.layout.order import in_reading_order, reading_order
 from sat.transcript import Transcript
 
 QUESTION = said("1", "So how many people do you have over there?", 0, step=0.3)

@@ -5,7 +5,7 @@ import pytest
 from transcripts import spoken
 
 from sat.errors import SatError
-from sat.formats.precomputed import read_words
+from sat.formats.imports.words import read_words
 
 WORDS = [
     {"word": " It's", "start": 0.5, "end": 0.75, "probability": 0.9},

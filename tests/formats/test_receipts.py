@@ -6,8 +6,9 @@ import pytest
 from transcripts import of_example
 
 from sat import SatError
-from sat.formats import receipts, render
-from sat.formats.style import Style
+from sat.formats import render
+from sat.layout.style import Style
+from sat.store import receipts
 from sat.transcript import Source
 
 NARROW = Style(cue_width=20)

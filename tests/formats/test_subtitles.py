@@ -13,9 +13,9 @@ from transcripts import HOSTILE, any_transcript, at_once, of_example, said, spok
 from wcwidth import wcswidth
 
 from sat.errors import SatError
-from sat.formats.passages import one_line
 from sat.formats.srt import read_srt
 from sat.formats.vtt import read_vtt
+from sat.layout.passages import one_line
 from sat.transcript import Transcript, Word
 
 

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 import sat
 from sat import SatError, Transcript, Turn, Word
 from sat.cli import app
-from sat.formats.receipts import Exports, Written
+from sat.store.receipts import Exports, Written
 
 STM = "{0} 1 Host 0 4 Is it on?\n{0} 1 Guest 4 10 It is.\n"
 TURNS = Turn(0, 5, "1"), Turn(5, 10, "2")  # One second of ten is confused.

@@ -4,11 +4,11 @@ import pytest
 
 from sat import SatError, Turn
 from sat.formats.diarizationlm import read_utterances
+from sat.formats.json_values import read_json
 from sat.formats.rttm import read_rttm
 from sat.formats.seglst import parse_seglst
 from sat.formats.segments import Segment
 from sat.formats.stm import read_stm
-from sat.formats.text import read_json
 from sat.formats.uem import read_uem
 
 RTTM = "SPEAKER call 1 0.1 0.2 <NA> <NA> Zoë <NA> <NA>\nSPEAKER call 1 2 1 <NA> <NA> 7 <NA> <NA>\n"

@@ -154,7 +154,7 @@ def test_language_and_prompt_reach_the_options_and_name_no_file(tmp_path):
     from starlette.datastructures import FormData, UploadFile
 
     from sat import Options
-    from sat.server.openai_request import parse
+    from sat.server.api.request import parse
 
     (private := tmp_path / "private.txt").write_text("a secret")
     fields = [("prompt", str(private)), ("keywords[]", "Okafor"), ("language", "de")]
@@ -227,7 +227,7 @@ def test_too_large_an_upload_is_refused_before_it_is_sent(server, client):
 
 
 def test_a_full_queue_says_when_to_come_back_and_frees_abandoned_places(server, client):
-    from sat.server.openai_work import PLACES
+    from sat.server.api.work import PLACES
 
     def refusal():
         with pytest.raises(openai.APIStatusError) as raised:
@@ -257,7 +257,7 @@ def test_hanging_up_stops_the_work(loaded, talk, stream, monkeypatch):
 
     from sat import progress
     from sat.pipeline import offline
-    from sat.server import openai_routes
+    from sat.server.api import routes as openai_routes
 
     started, stopped = threading.Event(), threading.Event()
 

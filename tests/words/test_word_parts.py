@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from kaldi_stage.types import RATE
 from sat import SatError, Turn, Word
-from sat.languages import check_language
+from sat.text.languages import check_language
 from sat.words.chunks import Chunk, Region, find_regions, pack
 from sat.words.detection import cut_at_turns
 from sat.words.placing import place

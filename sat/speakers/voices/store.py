@@ -16,7 +16,7 @@ from kaldi_stage.embedding import SpeakerNetwork, same_network
 from kaldi_stage.types import Floats
 from sat.errors import SatError
 from sat.files import StrPath, as_path, check_writable, write_atomic
-from sat.formats.text import read_json
+from sat.formats.json_values import read_json
 
 FORMAT = "sat-voices"
 VERSION = 1

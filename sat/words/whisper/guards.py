@@ -5,8 +5,8 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from sat.fillers import is_filler
-from sat.punctuation import SENTENCE_ENDS
+from sat.text.fillers import is_filler
+from sat.text.punctuation import SENTENCE_ENDS
 from sat.transcript import Word
 
 LOOP_TOKENS = 16  # People repeat themselves, but not for this long...

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from tokenizers import Tokenizer
 
 from sat.errors import SatError
-from sat.punctuation import OPENERS, UNSPACED
+from sat.text.punctuation import OPENERS, UNSPACED
 
 ENGLISH_ONLY_END = 50_256  # The id of <|endoftext|> in the *.en models.
 

@@ -1,0 +1,1 @@
+"""Reading other tools' words and captions."""

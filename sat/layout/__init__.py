@@ -1,0 +1,1 @@
+"""Words as a reader meets them: reading order, paragraphs, clean text and cues."""

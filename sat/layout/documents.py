@@ -1,0 +1,35 @@
+"""The paragraphs that documents and tables are made of."""
+
+from dataclasses import dataclass
+
+from sat.layout.marks import marked
+from sat.layout.passages import ends_paragraph, one_line, runs, shown_name
+from sat.layout.readable import readable
+from sat.layout.style import Style
+from sat.text.direction import is_rtl
+from sat.transcript import Transcript
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    start: float
+    end: float
+    name: str
+    text: str
+    rtl: bool = False
+
+
+def rows(transcript: Transcript, style: Style, *, marks: bool = False) -> list[Row]:
+    """One for each paragraph; for each turn, where there are no words.
+
+    With `marks`, the text shows the pauses and overlap that the style asks for.
+    """
+    if not transcript.words:
+        return [Row(t.start, t.end, shown_name(t.speaker), "") for t in transcript.turns]
+    paragraphs = list(runs(readable(transcript, style).words, ends_paragraph))
+    texts = marked(paragraphs, transcript.words, style) if marks else (p.text for p in paragraphs)
+    found = []
+    for each, text in zip(paragraphs, texts, strict=True):
+        rtl = is_rtl(text, each.words[0].language or transcript.language)
+        found.append(Row(each.start, each.end, shown_name(each.speaker), one_line(text), rtl))
+    return found

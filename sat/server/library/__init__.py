@@ -1,0 +1,1 @@
+"""The served folder: its list, uploads, jobs and bin, and saving edits."""

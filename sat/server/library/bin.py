@@ -1,0 +1,121 @@
+"""The bin: what is removed waits in `.sat/bin` until the user restores or deletes it."""
+
+import glob
+import hashlib
+import secrets
+import shutil
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+from starlette.exceptions import HTTPException
+
+from sat.errors import SatError
+from sat.files import write_atomic
+from sat.formats import native
+from sat.runtime import state
+from sat.server.library.folder import Library, free
+from sat.store import receipts
+from sat.study import tables
+
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class Removed:
+    place: str  # in the library, of the transcript or of an unfinished job's recording
+    date: float
+    upload: str | None = None  # the name of the recording that went along
+    settings: dict[str, str] | None = None  # of a job
+    version: int = VERSION
+
+
+class Bin:
+    """Each item is a folder, with a label and the `files` as they lay."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+
+    def items(self) -> dict[str, Removed]:
+        """By id, the latest first."""
+        found = {}
+        for label in self._library.private("bin").glob("*/label.json"):
+            with suppress(OSError, msgspec.DecodeError):
+                found[label.parent.name] = msgspec.json.decode(label.read_bytes(), type=Removed)
+        return dict(sorted(found.items(), key=lambda pair: -pair[1].date))
+
+    def add_transcript(self, file: Path) -> str:
+        """With its untouched exports, its backups and its upload. The user's own files stay."""
+        along, recording = [], None
+        with suppress(SatError):  # A damaged transcript goes alone.
+            source = native.load(file).source
+            along = receipts.belongings(file)
+            if source and source.path and source.path.stem == file.stem:
+                recording = source.path
+        copies = file.parent.glob(f"{glob.escape(file.name)}.bak*")
+        id = self._add(file, [file, *along, *copies], recording, None)
+        tables.refresh([file])
+        return id
+
+    def add_job(self, recording: Path, settings: dict[str, str]) -> str:
+        return self._add(recording, [], recording, settings)
+
+    def restore(self, id: str) -> tuple[Path, Removed]:
+        """Put an item back or, if its names have been taken since, into a folder there."""
+        with self._library.lock:
+            removed, item = self._item(id)
+            first = self._library.folder / removed.place
+            kept = item / "files"
+            places = [path.relative_to(kept) for path in kept.rglob("*") if path.is_file()]
+            folder = first.parent
+            if any((folder / place).exists() for place in places):
+                folder = free(folder / "Restored")
+            for place in places:
+                _move(kept / place, folder / place)
+            if removed.upload and Path(removed.upload) in places:
+                self._library.claim(folder / removed.upload)
+            shutil.rmtree(item)
+            tables.refresh([folder / first.name])
+        return folder / first.name, removed
+
+    def delete(self, id: str) -> None:
+        with self._library.lock:
+            removed, item = self._item(id)
+            with suppress(SatError, OSError):  # The working state holds its words too.
+                state.forget(_recording_hash(item / "files" / Path(removed.place).name, removed))
+            shutil.rmtree(item)
+
+    def _add(
+        self, first: Path, files: list[Path], upload: Path | None, settings: dict[str, str] | None
+    ) -> str:
+        """The label goes first, so that what a kill interrupts can still be restored."""
+        item = self._library.private("bin") / secrets.token_hex(8)
+        upload = upload if upload and self._library.is_upload(upload) else None
+        name = upload.name if upload else None
+        label = Removed(self._library.place(first), time.time(), name, settings)
+        write_atomic(item / "label.json", msgspec.json.encode(label), private=True)
+        if upload:
+            self._library.release(upload)
+        for path in dict.fromkeys([*files, *filter(None, [upload])]):
+            _move(path, item / "files" / path.relative_to(first.parent))
+        return item.name
+
+    def _item(self, id: str) -> tuple[Removed, Path]:
+        if (removed := self.items().get(id)) is None:
+            raise HTTPException(404, "This is no longer in the bin.")
+        return removed, self._library.private("bin") / id
+
+
+def _recording_hash(file: Path, removed: Removed) -> str:
+    if removed.settings is None:
+        source = native.load(file).source
+        return source.sha256 if source else ""
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def _move(path: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.move(path, target)

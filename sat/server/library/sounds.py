@@ -1,0 +1,55 @@
+"""Each transcript's sound, packed once into a file that any browser plays and seeks in."""
+
+import threading
+from collections import defaultdict
+from pathlib import Path
+
+from sat.editor import sound
+from sat.errors import SatError
+from sat.files import write_atomic
+from sat.formats import native
+from sat.server.library.folder import Library
+from sat.store import receipts
+
+
+class Sounds:
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._known: dict[Path, tuple[int, Path]] = {}  # A player asks again at every seek.
+
+    def of(self, file: Path) -> Path:
+        """The sound of the transcript in `file`, from its recording or its exported page."""
+        id, changed = self._library.id_of(file), file.stat().st_mtime_ns
+        with self._locks[id]:
+            when, path = self._known.get(file, (None, None))
+            if when != changed or path is None or not path.exists():
+                path = self._packed(id, file)
+                self._known[file] = changed, path
+            return path
+
+    def forget(self, id: str) -> None:
+        for path in self._library.private("sound").glob(f"{id}-*"):
+            path.unlink(missing_ok=True)
+
+    def tidy(self) -> None:
+        """Delete the sound of transcripts that have left the folder."""
+        kept = {entry.id for entry in self._library.entries()}
+        packed = {path.name.partition("-")[0] for path in self._library.private("sound").iterdir()}
+        for id in packed - kept:
+            self.forget(id)
+
+    def _packed(self, id: str, file: Path) -> Path:
+        transcript = native.load(file)
+        source, track = transcript.source, transcript.run.settings.get("track")
+        identity = receipts.content_hash(f"{source and source.sha256} {track}".encode())
+        path = self._library.private("sound") / f"{id}-{identity[:16]}.webm"
+        if not path.exists():
+            audio = sound.find_audio(transcript, [file.with_suffix(".html")])
+            if audio is None:
+                raise SatError(f"{file.name}: its recording is not beside it")
+            self.forget(id)
+            write_atomic(path, sound.packed(audio, transcript), private=True)
+            if not file.exists():  # It went to the bin meanwhile.
+                self.forget(id)
+        return path

@@ -1,0 +1,130 @@
+"""One transcript's requests: its review page, its JSON, its sound and its exports."""
+
+import json
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from urllib.parse import quote, urlencode
+
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import FileResponse, HTMLResponse, Response
+from starlette.routing import Route
+
+from sat.editor.sound import Packed
+from sat.errors import SatError
+from sat.formats import FORMATS, native
+from sat.formats.html import html, review_page
+from sat.server.guard import limited_text
+from sat.server.library import documents
+from sat.server.library.home_routes import reply
+from sat.server.problems import printable
+from sat.server.site import Site
+from sat.store import receipts
+
+TRANSCRIPT_LIMIT = 200 * 10**6  # bytes
+
+
+def routes(site: Site) -> list[Route]:
+    return [
+        Route("/transcripts/{id}", partial(_page, site)),
+        Route("/transcripts/{id}", partial(_remove, site), methods=["DELETE"]),
+        Route("/transcripts/{id}/document", partial(_document, site)),
+        Route("/transcripts/{id}/document", partial(_receive, site), methods=["PUT"]),
+        Route("/transcripts/{id}/sound", partial(_sound, site)),
+        Route("/transcripts/{id}/exports/{format}", partial(_export, site)),
+    ]
+
+
+def _file(site: Site, request: Request) -> Path:
+    return site.library.find(request.path_params["id"])
+
+
+def _page(site: Site, request: Request) -> Response:
+    file = _file(site, request)
+    stored = documents.read(file)
+    own, token = request.url.path, urlencode({"token": request.query_params["token"]})
+    server = {
+        "home": f"/?{token}",
+        "document": f"{own}/document?{token}",
+        "sound": f"{own}/sound?{token}",
+        "exports": {format: f"{own}/exports/{format}?{token}" for format in FORMATS},
+        "revision": stored.revision,
+        "name": printable(file.stem),
+        "key": _key(file, stored),
+    }
+    return HTMLResponse(printable(review_page(stored.transcript, "", server)))
+
+
+def _key(file: Path, stored: documents.Stored) -> str:
+    """What a browser files unsaved edits under: never another folder's or recording's."""
+    source = stored.transcript.source
+    return receipts.content_hash(ascii((file, source and source.sha256)).encode())
+
+
+def _document(site: Site, request: Request) -> Response:
+    file = _file(site, request)
+    if request.headers.get("if-none-match", "").strip('"') == documents.revision_of(file):
+        return Response(status_code=304)
+    return _current(file, 200)
+
+
+def _current(file: Path, status: int) -> Response:
+    stored = documents.read(file)
+    return reply({"revision": stored.revision, "document": stored.transcript.to_dict()}, status)
+
+
+async def _receive(site: Site, request: Request) -> Response:
+    text = await limited_text(request, TRANSCRIPT_LIMIT)
+    return await run_in_threadpool(_save, site, request, text)
+
+
+def _save(site: Site, request: Request, text: str) -> Response:
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError):
+        raise SatError("The transcript is not valid JSON.") from None
+    transcript = native.from_document(document, "The transcript")
+    based_on = request.headers.get("if-match", "").strip('"')
+    revision = site.documents.save(request.path_params["id"], transcript, based_on)
+    return reply({"revision": revision}) if revision else _current(_file(site, request), 412)
+
+
+def _sound(site: Site, request: Request) -> Response:
+    try:
+        return FileResponse(site.sounds.of(_file(site, request)), media_type="audio/webm")
+    except SatError as error:
+        raise HTTPException(404, str(error)) from error
+
+
+def _export(site: Site, request: Request) -> Response:
+    file, format = _file(site, request), request.path_params["format"]
+    if format not in FORMATS:
+        raise HTTPException(404, f"There is no format {format!r}.")
+    exports = receipts.beside(file)
+    if format == "html":
+        content = _page_to_keep(site, file)
+    else:
+        content = exports.render(native.load(file), format, exports.style(format))
+    name = quote(printable(file.stem + FORMATS[format].suffix))
+    headers = {"Content-Disposition": f"attachment; filename*=utf-8''{name}"}
+    return Response(content, headers=headers, media_type="application/octet-stream")
+
+
+def _page_to_keep(site: Site, file: Path) -> bytes:
+    """With the sound that has been packed already. Without any, the page asks for the recording."""
+    sound = Packed()
+    with suppress(SatError):
+        sound = Packed(site.sounds.of(file).read_bytes())
+    return printable(html(native.load(file).rounded(), sound)).encode()
+
+
+def _remove(site: Site, request: Request) -> Response:
+    id = request.path_params["id"]
+    with site.library.lock:
+        file = site.library.find(id)
+        site.documents.refresh(id)
+        item = site.bin.add_transcript(file)
+    site.sounds.forget(id)
+    return reply({"bin": item})

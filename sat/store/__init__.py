@@ -1,0 +1,1 @@
+"""Transcripts on disk, with their exports, backups and recordings."""

@@ -1,0 +1,1 @@
+"""Text in any language: punctuation, direction, fillers and folding."""
