@@ -29,6 +29,8 @@ class Word:
     speaker_confidence: float | None = None  # That the acoustic speaker is right, 0 to 1.
     acoustic_speaker: str | None = None  # The speaker before refinement, once that has run.
     language: str | None = None  # Only where a recording is transcribed in several.
+    keep: bool = False  # The user wants it in the clean text, even if it looks like a stumble.
+    estimated: bool = False  # It was typed and not found in the sound, so its times are a guess.
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +72,7 @@ class Transcript:
     source: Source | None = None
     run: Run = field(default_factory=Run)
     id: str | None = None  # The recording's id in RTTM and the like, if not the source's stem.
+    translated_from: str | None = field(default=None, kw_only=True)  # The language that was spoken.
     # Speakers who come first in `speakers`, such as those of tracks in the order of their files.
     speaker_order: tuple[str, ...] = field(default=(), compare=False, repr=False)
     # The files that it was made or loaded from, whose permissions bound its own. Never stored.
@@ -140,6 +143,8 @@ class Transcript:
                 word.speaker_confidence,
                 named(word.acoustic_speaker),
                 word.language,
+                word.keep,
+                word.estimated,
             )
             for word in (in_reading_order(self.words) if merged else self.words)
         )
@@ -162,6 +167,8 @@ class Transcript:
                 None if word.speaker_confidence is None else _round(word.speaker_confidence),
                 word.acoustic_speaker,
                 word.language,
+                word.keep,
+                word.estimated,
             )
             for word in self.words
         )

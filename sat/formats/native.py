@@ -1,6 +1,7 @@
 """The transcript JSON: the one format that holds everything, and that is read back."""
 
 import json
+import re
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from sat.formats.json_values import read_json
 from sat.transcript import Run, Source, Transcript, Turn, Word
 
 WORD_FIELDS = tuple(field.name for field in fields(Word))
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def dumps(transcript: Transcript) -> str:
@@ -33,11 +35,14 @@ def dumps(transcript: Transcript) -> str:
 
 def to_document(transcript: Transcript) -> dict[str, Any]:
     source, run = transcript.source, transcript.run
+    spoken = transcript.translated_from
+    flagged = any(word.keep or word.estimated for word in transcript.words)
     return {
         "format": schema.FORMAT,
-        "version": schema.VERSION,
+        "version": 2 if spoken or flagged else 1,
         "id": transcript.id,
         "language": transcript.language,
+        **({"translated_from": spoken} if spoken else {}),
         "source": source
         and {"name": source.name, "sha256": source.sha256, "duration": source.duration},
         "speakers": list(transcript.speakers),
@@ -49,7 +54,11 @@ def to_document(transcript: Transcript) -> dict[str, Any]:
         },
         "turns": [{"start": t.start, "end": t.end, "speaker": t.speaker} for t in transcript.turns],
         "words": [
-            {key: value for key in WORD_FIELDS if (value := getattr(word, key)) is not None}
+            {
+                key: value
+                for key in WORD_FIELDS
+                if (value := getattr(word, key)) is not None and value is not False
+            }
             for word in transcript.words
         ],
     }
@@ -80,6 +89,7 @@ def from_document(document: Any, where: str, folder: Path | None = None) -> Tran
         source=source,
         run=Run(**asdict(stored.run)),
         id=stored.id,
+        translated_from=stored.translated_from,
         speaker_order=tuple(stored.speakers),
     )
 
@@ -101,4 +111,11 @@ def _checked(document: Any, where: str) -> schema.Transcript:
         for index, span in enumerate(getattr(stored, key)):
             if span.end < span.start:
                 raise SatError(f"{where}: `$.{key}[{index}]` ends before it starts")
+    for name in {span.speaker for spans in (stored.turns, stored.words) for span in spans}:
+        if name and _SURROGATE.search(name):
+            raise SatError(f"{where}: the speaker's name {name!a} is not valid Unicode")
+    try:
+        json.dumps(stored.run.settings, allow_nan=False)
+    except ValueError:
+        raise SatError(f"{where}: `$.run.settings` holds NaN or an infinite number") from None
     return stored

@@ -1,7 +1,10 @@
-"""Version 1 of the transcript JSON, from which docs/transcript.schema.json is made.
+"""The transcript JSON, from which docs/transcript.schema.json is made.
 
 Files outlive releases, so these definitions stand apart from the library's own types, and any
 change to them is a new version. Unknown fields are refused, as rewriting would drop them.
+
+Version 2 adds `translated_from`, and a word's `keep` and `estimated`. A file says version 2 only
+if it has one of them.
 """
 
 from typing import Annotated, Any, Literal
@@ -9,7 +12,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct, field, json
 
 FORMAT = "sat-transcript"
-VERSION = 1
+VERSION = 2
 
 Seconds = Annotated[float, Meta(ge=0, le=1e9)]
 Chance = Annotated[float, Meta(ge=0, le=1)]
@@ -31,6 +34,8 @@ class Word(Closed):
     speaker_confidence: Chance | None = None
     acoustic_speaker: Name | None = None
     language: str | None = None
+    keep: bool = False
+    estimated: bool = False
 
 
 class Turn(Closed):
@@ -62,11 +67,12 @@ class Transcript(Closed):
     """Who said each word of a recording. Times are seconds, and nothing ends before it starts."""
 
     format: Literal["sat-transcript"]
-    version: Literal[1]
+    version: Literal[1, 2]
     turns: list[Turn]
     words: list[Word]
     id: Name | None = None
     language: str | None = None
+    translated_from: str | None = None
     source: Source | None = None
     speakers: list[Name] = field(default_factory=list)
     run: Run = field(default_factory=Run)

@@ -26,6 +26,24 @@ def test_version_1_opens_whole_and_is_written_back_unchanged():
     assert transcript.render("json").decode() == VERSION_1.read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize(
+    "transcript",
+    [
+        Transcript((Word(" um", 0, 1, "1", 0.0, keep=True),)),
+        Transcript((Word(" typed", 0, 1.00001, "1", estimated=True),)),
+        Transcript(language="en", translated_from="fr"),
+    ],
+)
+def test_what_version_1_cannot_hold_is_stored_as_version_2(tmp_path, transcript):
+    path = transcript.rename({name: name for name in transcript.speakers}).write(
+        tmp_path / "a.json"
+    )
+    assert json.loads(path.read_bytes())["version"] == 2
+    loaded = native.load(path)
+    assert loaded.translated_from == transcript.translated_from
+    assert [replace(word, end=1) for word in transcript.words] == list(loaded.words)
+
+
 def test_the_documented_schema_is_the_readers():
     jsonschema.Draft202012Validator.check_schema(SCHEMA)
     assert json.loads(json.dumps(json_schema())) == SCHEMA
@@ -41,7 +59,9 @@ def test_any_transcript_fits_the_schema_and_comes_back(transcript):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"version": 1', '"version": 2', "version 2 is newer"),
+        ('"version": 1', '"version": 3', "version 3 is newer"),
+        ('"speakers": 2', '"speakers": NaN', "settings` holds NaN"),
+        ('"Host"', r'"\ud800"', "is not valid Unicode"),
         ('"format": "sat-transcript",', "", "not a sat transcript"),
         ('"start": 0.25, "end": 1.0', '"start": NaN, "end": 1.0', r"words\[0\].start"),
         ('"end": 1.5', '"end": 0.1', r"turns\[0\]` ends before it starts"),
