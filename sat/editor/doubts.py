@@ -9,6 +9,11 @@ from sat.transcript import Transcript, Word
 DOUBTFUL = {"speaker_confidence": 0.8, "confidence": 0.5}
 
 
+def bars(transcript: Transcript) -> dict[str, float]:
+    """For each of a word's two confidences, the level below which it is in doubt."""
+    return dict(DOUBTFUL)
+
+
 def places_to_check(transcript: Transcript) -> int:
     """The runs of words with an unsure speaker, and those with unsure text, as the page counts."""
     return sum(

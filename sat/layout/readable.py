@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
 
-from sat.layout.order import in_reading_order
+from sat.layout.order import in_reading_order, reading_order
 from sat.layout.style import Style
 from sat.text.fillers import is_filler, is_hum
 from sat.text.punctuation import (
@@ -56,14 +56,34 @@ def readable(transcript: Transcript, style: Style) -> Transcript:
     return replace(transcript, words=tuple(words))
 
 
+def omitted(words: Sequence[Word], language: str | None) -> set[int]:
+    """The indices of the words that clean text leaves out."""
+    return {index for index in disfluent(words, language) if not words[index].keep}
+
+
+def disfluent(words: Sequence[Word], language: str | None) -> set[int]:
+    """The indices of the fillers, fragments and repetitions, whether or not they have `keep`."""
+    found = set()
+    for _, own in groupby(reading_order(words), lambda index: words[index].speaker):
+        indices = list(own)
+        said = [words[index] for index in indices]
+        for at, word in enumerate(said):
+            spoken = word.language or language
+            if _is_hesitation(said, at, spoken) or _is_broken(said, at, spoken):
+                found.add(indices[at])
+    return found
+
+
 def _fluent(words: Sequence[Word], language: str | None) -> list[Word]:
     """One speaker's unbroken words, without those that a reader would stumble on."""
     kept: list[Word] = []
     dropped: list[Word] = []
     for index, word in enumerate(words):
         spoken = word.language or language
-        if _is_suspect(word.text, spoken) and (
-            _is_hesitation(words, index, spoken) or _is_broken(words, index, spoken)
+        if (
+            not word.keep
+            and _is_suspect(word.text, spoken)
+            and (_is_hesitation(words, index, spoken) or _is_broken(words, index, spoken))
         ):
             if kept:
                 kept[-1] = _closed(kept[-2:], word, index == len(words) - 1, spoken)
