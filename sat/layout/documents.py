@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from sat.layout.marks import marked
 from sat.layout.passages import ends_paragraph, one_line, runs, shown_name
 from sat.layout.readable import readable
-from sat.layout.style import Style
+from sat.layout.style import PLAIN, Style
 from sat.text.direction import is_rtl
-from sat.transcript import Transcript
+from sat.transcript import Paragraph, Transcript
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +19,10 @@ class Row:
     rtl: bool = False
 
 
+def clean_paragraphs(transcript: Transcript, style: Style = PLAIN) -> list[Paragraph]:
+    return list(runs(readable(transcript, style).words, ends_paragraph))
+
+
 def rows(transcript: Transcript, style: Style, *, marks: bool = False) -> list[Row]:
     """One for each paragraph; for each turn, where there are no words.
 
@@ -26,7 +30,7 @@ def rows(transcript: Transcript, style: Style, *, marks: bool = False) -> list[R
     """
     if not transcript.words:
         return [Row(t.start, t.end, shown_name(t.speaker), "") for t in transcript.turns]
-    paragraphs = list(runs(readable(transcript, style).words, ends_paragraph))
+    paragraphs = clean_paragraphs(transcript, style)
     texts = marked(paragraphs, transcript.words, style) if marks else (p.text for p in paragraphs)
     found = []
     for each, text in zip(paragraphs, texts, strict=True):

@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import groupby
 
 from sat.layout.order import in_reading_order, reading_order
-from sat.layout.style import Style
+from sat.layout.style import PLAIN, Style
 from sat.text.fillers import is_filler, is_hum
 from sat.text.punctuation import (
     continues,
@@ -47,13 +47,21 @@ UNFINISHED = word_set("""
 ASKING = word_set("can could will would do did have are were if when that")  # ... you
 
 
-def readable(transcript: Transcript, style: Style) -> Transcript:
+def readable(transcript: Transcript, style: Style = PLAIN) -> Transcript:
     """The transcript with its words in reading order and, unless verbatim, made fluent."""
     words = in_reading_order(transcript.words)
     if not style.verbatim:
         speeches = groupby(words, lambda word: word.speaker)
         words = [word for _, own in speeches for word in _fluent(list(own), transcript.language)]
     return replace(transcript, words=tuple(words))
+
+
+def shown(words: Sequence[Word], language: str | None) -> dict[int, str]:
+    """The text of each word that clean text shows, by its index, in reading order."""
+    gone = omitted(words, language)
+    kept = [index for index in reading_order(words) if index not in gone]
+    clean = readable(Transcript(tuple(words), language=language)).words
+    return {index: word.text for index, word in zip(kept, clean, strict=True)}
 
 
 def omitted(words: Sequence[Word], language: str | None) -> set[int]:
