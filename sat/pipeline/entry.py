@@ -1,12 +1,14 @@
 """The one way in, for the library, the command, batches, Ray and the server."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
+
+import numpy as np
 
 from kaldi_stage.types import ModelError
 from sat import progress
@@ -18,10 +20,13 @@ from sat.options import AttributeKeywords, CallKeywords, Keywords, Options, Reco
 from sat.pipeline import offline, stages
 from sat.pipeline.job import Job
 from sat.pipeline.models import Models
+from sat.pipeline.offline import Result
 from sat.runtime.state import Store
 from sat.runtime.stopwatch import Stopwatch
 from sat.runtime.workers import Pool, Workers
 from sat.speakers.attribution import attribute_words
+from sat.speakers.voices import Voices
+from sat.speakers.voices.calibration import calibration_for
 from sat.text.languages import check_language
 from sat.transcript import Transcript, Turns, as_turns
 
@@ -43,7 +48,7 @@ class Pipeline:
     def transcribe(self, audio: Audio, **changes: Unpack[RecordingKeywords]) -> Transcript:
         """Who said what in a file, bytes, a binary stream, an array, or a list of tracks."""
         with self.open(audio, self.options.but(**changes)) as job:
-            return offline.transcribe(job).transcript
+            return self.run(job).transcript
 
     def attribute(self, words: Any, audio: Audio, **changes: Unpack[CallKeywords]) -> Transcript:
         """Give speakers to words made elsewhere. No recogniser is loaded."""
@@ -52,12 +57,32 @@ class Pipeline:
     def diarize(self, audio: Audio, **changes: Unpack[RecordingKeywords]) -> Transcript:
         """Who spoke when: a transcript with turns and no words. No recogniser is loaded."""
         with self.open(audio, self.options.but(**changes)) as job:
-            return offline.diarize(job).transcript
+            return self.run(job, with_words=False).transcript
 
     def analyse(self, audio: Audio, **changes: Unpack[RecordingKeywords]) -> stages.Analysis:
         """The diarizer's own findings: segmentation, pieces with x-vectors, and activity."""
         with self.open(audio, self.options.but(**changes)) as job:
             return stages.analyse(job)
+
+    def voices(self, clips: Mapping[str, Audio]) -> Voices:
+        """Voices to name speakers with, from one clip of each person alone. Nothing is stored."""
+        vectors = []
+        for clip in clips.values():
+            with self.open(clip, Options(speakers=1, state=False)) as job:
+                found = stages.analyse(job).diarization
+            if not found.voice_seconds.sum():
+                raise SatError(f"{job.source.name}: holds no speech")
+            vectors.append(found.voices[0])
+        return Voices(tuple(clips), np.array(vectors), calibration_for(self.models.embedder))
+
+    def run(
+        self,
+        job: Job,
+        with_words: bool = True,
+        on_draft: Callable[[Result], object] = lambda draft: None,
+    ) -> Result:
+        """Transcribe or diarize a job from `open`. `on_draft` gets the result before refinement."""
+        return offline.transcribe(job, on_draft) if with_words else offline.diarize(job)
 
     def workers(self) -> Workers:
         """A share in the pipeline's threads, as a context manager."""
