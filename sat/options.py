@@ -34,17 +34,19 @@ _FILES = (
 )
 # These name models, even beside a file or folder of the same name.
 _MODEL_NAMES = {
-    "model": r"(?i)auto|parakeet|(tiny|base|small|medium)(\.en)?|large(-v\d)?(-turbo)?|turbo",
+    "model": r"(?i)auto|careful|parakeet|turbo|(tiny|base|small|medium)(\.en)?"
+    r"|large(-v\d)?(-turbo)?",
     "embedder": r"auto|campplus|builtin",
 }
 _TERMS_FILE = re.compile(r"[^,]*\.(txt|csv|tsv)", re.IGNORECASE)
 _NO_BEARING = ("threads", "state", "sample_rate")
-ABOUT_WORDS = ("model", "engine", "language", "vocabulary", "words", "refine", "llm")
+ABOUT_WORDS = ("model", "engine", "language", "translate", "vocabulary", "words", "refine", "llm")
 _NEEDS = (("xvectors", "segments"), ("segments", "xvectors"))
 _EXCLUDES = (
     ("speakers", ("min_speakers", "max_speakers")),
     ("turns", ("speakers", "min_speakers", "max_speakers", "voices", "xvectors")),
     ("xvectors", ("speech", "voices")),
+    ("translate", ("words",)),
 )
 
 
@@ -52,7 +54,7 @@ _EXCLUDES = (
 class Setup:
     """The models, and how they run. These are fixed for the life of a Pipeline."""
 
-    model: File = "large-v3-turbo"  # auto, parakeet, or Whisper as a size, a hub id or a folder
+    model: File = "auto"  # auto, careful, parakeet, or Whisper as a size, a hub id or a folder
     engine: Engine | None = None  # Whisper's; naming one makes `auto` mean Whisper
     embedder: File = "auto"  # the speaker network: auto, campplus, builtin or an ONNX file
     segmenter: File | None = None  # a fine-tuned segmentation network, as ONNX
@@ -71,6 +73,7 @@ class Options(Setup):
     min_speakers: int | None = None
     max_speakers: int | None = None
     language: str | None = None  # None detects it once; "multi" does so for each turn
+    translate: bool = False  # Write English, whatever is spoken.
     vocabulary: File | Sequence[str] = ""  # terms with commas between, a list or a file of them
     track: int | None = None
     channels: Channels = "auto"
@@ -108,6 +111,7 @@ class Options(Setup):
         """Lists and iterators become tuples, so that the options stay frozen."""
         kinds: dict[str, Any] = {
             "language": str | None,
+            "translate": bool,
             "sample_rate": Real,
             "vocabulary": Iterable | os.PathLike | None,
         }
@@ -166,7 +170,7 @@ class Options(Setup):
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         values |= {name: True for name in ("words", "turns") if not _is_path(values[name] or "")}
         values |= {name: path.absolute().name for name, path in self.files.items()}
-        if str(self.model).lower() not in ("auto", "parakeet"):
+        if str(self.model).lower() not in ("auto", "careful", "parakeet"):
             values["engine"] = self.engine or "ctranslate2"
         values["vocabulary"] = self.terms
         return {
@@ -174,6 +178,15 @@ class Options(Setup):
             for name, value in values.items()
             if value and name not in left_out
         }
+
+    def accepted_settings(self, with_words: bool) -> list[dict[str, Any]]:
+        """The settings of finished work that these options need not redo; their own come first.
+
+        `auto` accepts large-v3-turbo's, which release 0.1 recorded when no model was named.
+        """
+        is_auto = self.model == "auto" and with_words and not self.translate
+        others = [replace(self, model="large-v3-turbo")] if is_auto else []
+        return [options.settings(with_words) for options in (self, *others)]
 
 
 class SetupKeywords(TypedDict, total=False):
@@ -197,6 +210,7 @@ class CallKeywords(TypedDict, total=False):
     min_speakers: int | None
     max_speakers: int | None
     language: str | None
+    translate: bool
     vocabulary: File | Sequence[str]
     track: int | None
     channels: Channels

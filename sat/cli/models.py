@@ -33,7 +33,8 @@ def fetch(
     names: Annotated[
         list[str] | None,
         typer.Argument(
-            help="auto; parakeet; Whisper sizes, hub ids or folders; campplus; segmentation. "
+            help="auto; careful; parakeet; Whisper sizes, hub ids or folders; campplus; "
+            "segmentation. "
             "With none, what a run with the default options needs.",
             show_default=False,
         ),

@@ -10,14 +10,19 @@ from sat.models import networks, parakeet, store
 from sat.models.checkpoints import DEFAULT_WHISPER, SIZES, locate
 from sat.models.conversion import converted, converted_home
 
-AUTO, PARAKEET = "auto", "parakeet"
-IDENTIFIER = "base"  # the Whisper that finds the language for those two
+AUTO, CAREFUL, PARAKEET = "auto", "careful", "parakeet"
+IDENTIFIER = "base"  # the Whisper that finds the language for those three
+NEEDS = {
+    AUTO: (IDENTIFIER, PARAKEET, DEFAULT_WHISPER),
+    CAREFUL: (IDENTIFIER, PARAKEET, DEFAULT_WHISPER),
+    PARAKEET: (IDENTIFIER, PARAKEET),
+}
 
 
 def kind_of(model: object) -> str | None:
-    """AUTO or PARAKEET, however it was typed. None for a Whisper."""
+    """AUTO, CAREFUL or PARAKEET, however it was typed. None for a Whisper."""
     name = model.lower() if isinstance(model, str) else ""
-    return {AUTO: AUTO, PARAKEET: PARAKEET, parakeet.REPO: PARAKEET}.get(name)
+    return name if name in NEEDS else PARAKEET if name == parakeet.REPO else None
 
 
 @dataclass(frozen=True)
@@ -74,12 +79,7 @@ def fetch(names: Sequence[str], prepare: Callable[[Path], object]) -> Iterator[s
     for choice in embedders or [AUTO]:
         prepare((network := networks.choose_embedder(choice)).path)
         yield network.name
-    needs = {AUTO: [IDENTIFIER, PARAKEET, DEFAULT_WHISPER], PARAKEET: [IDENTIFIER, PARAKEET]}
-    wanted = (
-        each
-        for name in names or [DEFAULT_WHISPER]
-        for each in needs.get(kind_of(name) or "", [name])
-    )
+    wanted = (each for name in names or [AUTO] for each in NEEDS.get(kind_of(name) or "", [name]))
     for name in dict.fromkeys(wanted):
         if name not in ("segmentation", *embedders):
             parakeet.converted() if name == PARAKEET else converted(locate(name))

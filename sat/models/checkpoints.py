@@ -13,8 +13,10 @@ from safetensors import SafetensorError, safe_open
 
 from sat.errors import SatError
 from sat.models import hub
+from sat.models.refusal import Refused
 
 DEFAULT_WHISPER = "large-v3-turbo"
+TRANSLATOR = "large-v3"  # Turbo was fine-tuned without translation, and ignores the request.
 WEIGHTS = "model.safetensors"
 SIZES = (
     *(size + english for size in ("tiny", "base", "small", "medium") for english in ("", ".en")),
@@ -119,7 +121,7 @@ class Checkpoint:
         try:
             sha256 = sha256 if filename == WEIGHTS else None
             return hub.fetch(self.name, filename, revision=revision, sha256=sha256)
-        except hub.Refused as refusal:
+        except Refused as refusal:
             if refusal.status != 404 or filename == "config.json":
                 raise
             return None
@@ -147,5 +149,6 @@ def locate(model: str | PathLike[str]) -> Checkpoint:
     if isinstance(model, Path) or Path(model).name != model:
         raise SatError(f"{model}: no such folder")
     raise SatError(
-        f"{model}: not auto, parakeet, a folder, a hub id or a Whisper size ({', '.join(SIZES)})"
+        f"{model}: not auto, careful, parakeet, a folder, a hub id "
+        f"or a Whisper size ({', '.join(SIZES)})"
     )

@@ -19,7 +19,7 @@ from tqdm import tqdm
 
 from sat import progress
 from sat.errors import SatError
-from sat.models.hub import Refused
+from sat.models.refusal import Refused
 
 REFUSALS = (401, 403, 404)  # The hub answers 401 for a repository that doesn't exist.
 TICK = 0.1  # seconds between reports of progress

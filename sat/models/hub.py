@@ -18,12 +18,6 @@ LARGE = 200_000_000  # bytes; a download of this size is announced before it sta
 FILE_TYPES = (".bin", ".ckpt", ".gguf", ".json", ".nemo", ".onnx", ".pt", ".pth", ".safetensors")
 
 
-class Refused(SatError):
-    """The hub was reached and will not serve this."""
-
-    status = 0
-
-
 @dataclass(frozen=True)
 class Pinned:
     """One exact file on the hub."""
@@ -69,7 +63,8 @@ def cached(repo: str, filename: str, revision: str = "main") -> Path | None:
 
 def known_absent(repo: str, filename: str, revision: str = "main") -> bool:
     """Whether the hub has already said that the repository has no such file."""
-    return _look_up(repo, filename, revision) is huggingface_hub._CACHED_NO_EXIST
+    # The client gives a path, None if it doesn't know, or else a marker that means absent.
+    return not isinstance(_look_up(repo, filename, revision), str | None)
 
 
 def fetch(

@@ -11,8 +11,9 @@ from huggingface_hub import constants
 from kaldi_stage.embedding import BUILTIN
 from sat import progress
 from sat.errors import SatError
-from sat.models import hub, store
+from sat.models import store
 from sat.models.hub import Pinned
+from sat.models.refusal import Refused
 
 REFUSAL_MEMORY = 24 * 3600.0  # seconds for which `auto` takes the hub's no without asking again
 
@@ -65,7 +66,7 @@ def _campplus_unless_refused() -> Network:
     if CAMPPLUS.cached() or not refused_lately:
         try:
             return choose_embedder("campplus")
-        except hub.Refused as refusal:
+        except Refused as refusal:
             if refusal.status not in (403, 404):
                 raise
         with suppress(OSError):  # With a read-only store, every job asks.

@@ -9,9 +9,6 @@ REPO = "nvidia/parakeet-tdt-0.6b-v3"
 REVISION = "541d1f99c6b0c3cd0b11a95167540bb8edefd82b"
 SHA256 = "3a2026366188c8c68598edbbff92f8d11590a08e0ae2e6775544e7b07d6a5e11"  # of the weights
 VERSION = 2  # of the converted layout; each version has its own folder
-MEL_BINS = 128
-STATE_WIDTH = 640  # of the predictor and the joint
-LONGEST_FRAMES = 400  # that the converted encoder takes
 
 
 def converted_home(quantised: bool = True) -> Path:

@@ -12,7 +12,7 @@ from safetensors import safe_open
 from kaldi_stage.types import Floats
 from sat import progress
 from sat.models.graphs import ONNXRUNTIME, Graph, building
-from sat.models.parakeet import LONGEST_FRAMES, MEL_BINS, STATE_WIDTH
+from sat.models.parakeet_shapes import LONGEST_FRAMES, MEL_BINS, STATE_WIDTH
 
 LAYERS, WIDTH, HEADS = 24, 1024, 8
 HEAD_WIDTH = WIDTH // HEADS

@@ -27,6 +27,8 @@ def transcribe(job: Job, on_draft: Callable[[Result], object] = lambda draft: No
     words = given.words(job)
     if words is None:
         job.models.recognisers.check_device()
+    if job.options.translate:
+        job.models.recognisers.check_translation()
     if job.options.refining:
         job.models.refiner  # noqa: B018 (a missing extra or model is found before the work)
     result = _with_own_turns(job, words) if job.options.turns is None else _with_turns(job, words)
@@ -50,8 +52,11 @@ def diarize(job: Job) -> Result:
 
 
 def _with_own_turns(job: Job, words: Transcript | None) -> Result:
+    options = job.options
     loading = job.workers.meanwhile(
-        lambda: None if words else job.models.recognisers.prepare(job.options.language)
+        lambda: (
+            None if words else job.models.recognisers.prepare(options.language, options.translate)
+        )
     )
     names = stages.name_reader(job)
     channels = stages.find_speech(job, mixed=words is not None)
@@ -65,7 +70,8 @@ def _with_own_turns(job: Job, words: Transcript | None) -> Result:
         diarization, joined = join_channels(parts, [attributed for _, attributed in settled])
     language = next((own.language for own in said if own.language), None)
     tracks = stages.names_from_tracks(job, channels, parts)
-    numbered = Transcript(joined, to_turns(diarization), language)
+    source = next((own.translated_from for own in said if own.translated_from), None)
+    numbered = Transcript(joined, to_turns(diarization), language, translated_from=source)
     transcript = _named(numbered, tracks, names(diarization))
     return Result(job.sign(transcript, () if words else said), diarization)
 
@@ -74,7 +80,7 @@ def _with_turns(job: Job, words: Transcript | None) -> Result:
     turns, channel = given.turns(job)
     said = words or stages.recognise(job, channel, job.options.language, lambda: turns)
     attributed = attribute_words(said.words, turns, hinted=words is None)
-    transcript = Transcript(attributed, turns, said.language)
+    transcript = Transcript(attributed, turns, said.language, translated_from=said.translated_from)
     return Result(job.sign(transcript, () if words else [said]), None)
 
 

@@ -10,6 +10,7 @@ from kaldi_stage.diarizer import assign
 from kaldi_stage.pieces import Pieces, embed_pieces
 from kaldi_stage.segmentation import Segmentation
 from kaldi_stage.types import Diarization, Floats, Runner, Samples, run_in_turn
+from sat import progress
 from sat.pipeline import given
 from sat.pipeline.job import Job, speaker_count
 from sat.runtime.once import stopping_all
@@ -68,10 +69,11 @@ def find_words(
 ) -> list[Transcript]:
     """Each channel's words. The one with the most speech settles the language."""
     language, found = job.options.language, {}
-    for index, channel in sorted(enumerate(channels), key=lambda pair: -pair[1].seconds):
+    ordered = sorted(enumerate(channels), key=lambda pair: -pair[1].seconds)
+    for index, channel in progress.track(ordered, "channels") if len(ordered) > 1 else ordered:
         turns = cache(partial(lambda index: to_turns(speakers.result()[index]), index))
         found[index] = recognise(job, channel, language, turns)
-        language = language or found[index].language
+        language = language or found[index].translated_from or found[index].language
     return [found[index] for index in sorted(found)]
 
 
@@ -87,6 +89,7 @@ def recognise(
             job.models.recognisers,
             job.runner(channel.key),
             language=language,
+            translate=job.options.translate,
             vocabulary=job.options.terms,
             turns=turns,
             name=job.source.name,

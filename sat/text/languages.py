@@ -22,7 +22,7 @@ sd sindhi, si sinhala, sk slovak, sl slovenian, sn shona, so somali, sq albanian
 su sundanese, sv swedish, sw swahili, ta tamil, te telugu, tg tajik, th thai, tk turkmen,
 tl tagalog, tr turkish, tt tatar, uk ukrainian, ur urdu, uz uzbek, vi vietnamese, yi yiddish,
 yo yoruba, yue cantonese, zh chinese,
-zh mandarin, my burmese, tl filipino, fa farsi, jw jv, he iw, no nb
+zh mandarin, my burmese, tl filipino, tl fil, fa farsi, jw jv, he iw, no nb
 """
 _ROWS = [row.strip().split(" ", 1) for row in _TABLE.split(",")]
 _CODES = {name: code for code, full in _ROWS for name in (code, full)} | {MULTI: MULTI}

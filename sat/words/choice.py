@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from sat.errors import SatError
 from sat.models import devices
-from sat.models.catalogue import AUTO, IDENTIFIER, PARAKEET, kind_of
-from sat.models.checkpoints import DEFAULT_WHISPER
+from sat.models.catalogue import AUTO, CAREFUL, IDENTIFIER, PARAKEET, kind_of
+from sat.models.checkpoints import DEFAULT_WHISPER, TRANSLATOR, locate
 from sat.options import File, Setup
 from sat.runtime.once import Once
 from sat.words.recogniser import Recogniser
@@ -26,17 +26,18 @@ class Recognisers:
         self._setup, self._threads, self._once = setup, threads, Once()
         self._model = kind_of(setup.model) or setup.model
         self._engine = setup.engine or "ctranslate2"
+        if self._model in (CAREFUL, PARAKEET) and setup.engine:
+            raise SatError(f"--engine is Whisper's, so it can't be used with --model {self._model}")
+        self._translator = TRANSLATOR if self._model in (AUTO, CAREFUL) else self._model
         if self._model == AUTO and setup.engine:
             self._model = DEFAULT_WHISPER
-        if self._model == PARAKEET and setup.engine:
-            raise SatError("--engine is Whisper's, so it can't be used with --model parakeet")
-        self.by_language = self._model == AUTO
-        self._one_whisper = self._model not in (AUTO, PARAKEET)
+        self.by_language = self._model in (AUTO, CAREFUL)
+        self._one_whisper = self._model not in (AUTO, CAREFUL, PARAKEET)
 
     def for_live(self) -> "Recognisers":
-        """The default Whisper can't keep up with speech on a CPU, so `auto` stands in for it."""
+        """Turbo can't keep up with speech on a CPU, so `auto` stands in for it."""
         setup = self._setup
-        if setup.model != DEFAULT_WHISPER or setup.engine or setup.device != "cpu":
+        if setup.model not in (DEFAULT_WHISPER, "turbo") or setup.engine or setup.device != "cpu":
             return self
         return self._once("live", lambda: Recognisers(replace(setup, model=AUTO), self._threads))
 
@@ -47,17 +48,28 @@ class Recognisers:
         if not self._one_whisper:
             devices.choose(self._setup.device, "onnxruntime")
 
-    def prepare(self, language: str | None) -> None:
+    def check_translation(self) -> None:
+        """Raise now, with nothing downloaded, if the chosen model can't translate."""
+        name = PARAKEET if self._translator == PARAKEET else locate(self._translator).name
+        if name == PARAKEET or name.endswith(("turbo", ".en")):
+            raise SatError(
+                f"{self._setup.model}: this model can't translate; "
+                f"use auto, or a Whisper such as {TRANSLATOR} or small"
+            )
+
+    def prepare(self, language: str | None, translate: bool = False) -> None:
         """Load what is sure to be needed first."""
         if language in (None, "multi") or self._one_whisper:
             self.identifier  # noqa: B018
         else:
-            self.for_language(language)
+            self.for_language(language, translate)
 
-    def for_language(self, language: str) -> Recogniser:
+    def for_language(self, language: str, translate: bool = False) -> Recogniser:
         """Parakeet slides into English on talk in other languages, so `auto` gives it none."""
         recogniser: Recogniser
-        if self._model == PARAKEET or (self.by_language and language == "en"):
+        if translate and language != "en":
+            recogniser = self._whisper(self._translator)
+        elif self._model == PARAKEET or (self.by_language and language == "en"):
             recogniser = self._once(PARAKEET, self._load_parakeet)
         else:
             recogniser = self._whisper(DEFAULT_WHISPER if self.by_language else self._model)

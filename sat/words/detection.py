@@ -29,7 +29,11 @@ LONGEST_PAUSE = 2.0  # within one turn
 
 
 def main_language(
-    samples: Samples, regions: Sequence[Region], recognisers: Recognisers, run: Runner
+    samples: Samples,
+    regions: Sequence[Region],
+    recognisers: Recognisers,
+    run: Runner,
+    translate: bool,
 ) -> str:
     """A vote of chunks from all over the recording, which an opening jingle can't win."""
     whisper = recognisers.identifier
@@ -45,7 +49,7 @@ def main_language(
     if not recognisers.by_language and sum(region.seconds for region in regions) < CLEAR_SECONDS:
         known = recognisers.for_language("en").languages  # Too little to refuse a recording on.
         return max(known, key=lambda code: chances[whisper.languages.index(code)])
-    chosen = recognisers.for_language(best)
+    chosen = recognisers.for_language(best, translate)
     if not isinstance(chosen, Whisper):
         return best
     # The large model knows better, and the windows that it encodes for this are kept.

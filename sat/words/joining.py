@@ -1,4 +1,4 @@
-"""One list of words from two hearings, with both people's words in overlap and none twice."""
+"""One list of words from two passes, with both people's words in overlap and none twice."""
 
 from bisect import bisect_left, insort
 from collections.abc import Iterator, Sequence
@@ -9,11 +9,12 @@ from statistics import fmean
 import numpy as np
 from rapidfuzz.fuzz import ratio
 
-from kaldi_stage.types import Floats
+from kaldi_stage.intervals import Span, covers, middle, shared_seconds
 from sat.transcript import Turn, Word
-from sat.words.rehearing import Passage, overlaps
+from sat.words.second_pass import Passage, overlaps
+from sat.words.spelling import letters
 
-SAME_TIME = 0.3  # seconds within which two hearings time one word...
+SAME_TIME = 0.3  # seconds within which two passes time one word...
 SAME_PHRASE_TIME = 0.7  # ...or two words in a row
 SAME_LETTERS = 65  # percent
 FURTHEST = 2.0  # seconds between the middles of words that can bear on each other
@@ -24,7 +25,7 @@ SURER = 0.2  # By this much, new words take the place of old ones.
 
 
 @dataclass(eq=False)
-class Entry:
+class Placed:
     word: Word
     speakers: set[str | None] = field(default_factory=set)  # whose passages gave it
     new: bool = False
@@ -35,7 +36,7 @@ def join(
 ) -> list[Word]:
     """A word has a speaker if it is new, or lies in overlap and only one person's turn gave it."""
     crowded = overlaps(turns)
-    known = sorted(map(Entry, first), key=_time)
+    known = sorted(map(Placed, first), key=_time)
     fresh = []
     for passage, heard in sorted(second, key=lambda pair: -_confidence(pair[1])):
         words = _whole(heard, passage)
@@ -50,7 +51,7 @@ def join(
                 _add([word for _, word in group], passage.speaker, known, crowded)
     return [
         replace(entry.word, speaker=next(iter(entry.speakers)))
-        if len(entry.speakers) == 1 and (entry.new or _is_in(entry.word, crowded))
+        if len(entry.speakers) == 1 and (entry.new or covers(crowded, _time(entry)))
         else entry.word
         for entry in known
     ]
@@ -62,7 +63,7 @@ def _whole(words: Sequence[Word], passage: Passage) -> list[Word]:
     return [word for word in words if start <= word.start and word.end <= end]
 
 
-def _twins(words: Sequence[Word], known: Sequence[Entry]) -> Iterator[list[Entry]]:
+def _twins(words: Sequence[Word], known: Sequence[Placed]) -> Iterator[list[Placed]]:
     """For each word, the entries that are that word already."""
     alike = [[entry for entry in _near(known, word) if _alike(word, entry.word)] for word in words]
     for index, word in enumerate(words):
@@ -71,12 +72,12 @@ def _twins(words: Sequence[Word], known: Sequence[Entry]) -> Iterator[list[Entry
         yield [
             entry
             for entry in alike[index]
-            if abs(_middle(word) - _time(entry)) < reach or _collide(word, entry.word)
+            if abs(middle(word) - _time(entry)) < reach or _collide(word, entry.word)
         ]
 
 
-def _add(run: list[Word], speaker: str | None, known: list[Entry], crowded: Floats) -> None:
-    """Put in words that the first hearing lacks: in a gap, beside another's, or for worse ones."""
+def _add(run: list[Word], speaker: str | None, known: list[Placed], crowded: list[Span]) -> None:
+    """Put in words that the first pass lacks: in a gap, beside another's, or for worse ones."""
     rivals = [[entry for entry in _near(known, word) if _collide(word, entry.word)] for word in run]
     doubted = {
         e
@@ -90,41 +91,30 @@ def _add(run: list[Word], speaker: str | None, known: list[Entry], crowded: Floa
             taken = sure > SURE_IN_GAP
         else:
             others = all(speaker not in entry.speakers for entry in own)
-            taken = sure > SURE_IN_OVERLAP and len(run) > 1 and others and _is_in(word, crowded)
+            overlapped = covers(crowded, middle(word))
+            taken = sure > SURE_IN_OVERLAP and len(run) > 1 and others and overlapped
         if taken:
             for entry in doubted.intersection(own).intersection(_near(known, word)):
                 known.remove(entry)
-            insort(known, Entry(word, {speaker}, new=True), key=_time)
+            insort(known, Placed(word, {speaker}, new=True), key=_time)
 
 
-def _is_in(word: Word, spans: Floats) -> bool:
-    return bool(np.searchsorted(spans.ravel(), _middle(word)) % 2)
-
-
-def _near(known: Sequence[Entry], word: Word) -> Sequence[Entry]:
-    edges = _middle(word) - FURTHEST, _middle(word) + FURTHEST
+def _near(known: Sequence[Placed], word: Word) -> Sequence[Placed]:
+    edges = middle(word) - FURTHEST, middle(word) + FURTHEST
     return known[slice(*(bisect_left(known, edge, key=_time) for edge in edges))]
 
 
 def _alike(one: Word, other: Word) -> bool:
-    near = abs(_middle(one) - _middle(other)) < SAME_PHRASE_TIME or _collide(one, other)
-    return near and ratio(_letters(one), _letters(other)) >= SAME_LETTERS
+    near = abs(middle(one) - middle(other)) < SAME_PHRASE_TIME or _collide(one, other)
+    return near and ratio(letters(one), letters(other)) >= SAME_LETTERS
 
 
-def _time(entry: Entry) -> float:
-    return _middle(entry.word)
+def _time(entry: Placed) -> float:
+    return middle(entry.word)
 
 
 def _collide(word: Word, other: Word) -> bool:
-    return min(word.end, other.end) - max(word.start, other.start) > 0.4 * (word.end - word.start)
-
-
-def _letters(word: Word) -> str:
-    return "".join(filter(str.isalnum, word.text)).casefold()
-
-
-def _middle(word: Word) -> float:
-    return (word.start + word.end) / 2
+    return shared_seconds(word, other) > 0.4 * (word.end - word.start)
 
 
 def _confidence(words: Sequence[Word]) -> float:

@@ -7,20 +7,22 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from kaldi_stage.intervals import middle
 from kaldi_stage.types import Floats
 from sat.transcript import Word
+from sat.words.spelling import letters
 
 LEAST_CONTEXT, MOST_CONTEXT = 4.0, 8.0  # seconds heard before the first word that is still open
 LEAD = 0.2  # seconds heard before speech starts
-HOLD = 1.5  # seconds after its end at which a word is final, if two hearings agree on it...
+HOLD = 1.5  # seconds after its end at which a word is final, if two passes agree on it...
 LONGEST_HOLD = 2.4  # ...and at which it is final anyway
-SAME_TIME = 0.5  # seconds by which two hearings may place one word apart
-SEAM_WORDS = 3  # final words that are looked for in a new hearing...
+SAME_TIME = 0.5  # seconds by which two passes may place one word apart
+SEAM_WORDS = 3  # final words that are looked for in a new pass...
 WORD_WORTH = 0.25  # ...and the seconds of misfit that each one found makes up for
 
 
 def window_start(speech: Floats, open_from: float) -> float:
-    """Where to start hearing: after the longest pause that leaves enough context."""
+    """Where to start pass: after the longest pause that leaves enough context."""
     earliest, latest = open_from - MOST_CONTEXT, open_from - LEAST_CONTEXT
     speech = speech[speech[:, 1] > earliest]
     starts, pauses = speech[:, 0], speech[:, 0] - np.r_[earliest, speech[:-1, 1]]
@@ -32,23 +34,23 @@ def window_start(speech: Floats, open_from: float) -> float:
 
 
 def after(final: Sequence[Word], heard: Sequence[Word]) -> Sequence[Word]:
-    """The words of a new hearing that follow those which are final already."""
+    """The words of a new pass that follow those which are final already."""
     if not final:
         return heard
     end = final[-1].end
 
     def misfit(cut: int) -> float:
         """In seconds: how far a cut is from where the final words end, less what text repeats."""
-        following = _middle(heard[cut]) if cut < len(heard) else np.inf
-        middle = _middle(heard[cut - 1]) if cut else -np.inf
+        following = middle(heard[cut]) if cut < len(heard) else np.inf
+        last = middle(heard[cut - 1]) if cut else -np.inf
         repeated = map(same_word, reversed(final[-SEAM_WORDS:]), reversed(heard[:cut]))
-        return max(middle - end, end - following, 0) - WORD_WORTH * sum(repeated)
+        return max(last - end, end - following, 0) - WORD_WORTH * sum(repeated)
 
     return heard[min(range(len(heard) + 1), key=misfit) :]
 
 
 def settled(words: Sequence[Word], before: Sequence[Word], now: float) -> int:
-    """How many of the open words are final. `before` is what the last hearing made of them."""
+    """How many of the open words are final. `before` is what the last pass made of them."""
     count = sum(word.end <= now - LONGEST_HOLD for word in words)
     for word in words[count:]:
         if word.end > now - HOLD or not any(same_word(word, other) for other in before):
@@ -58,12 +60,4 @@ def settled(words: Sequence[Word], before: Sequence[Word], now: float) -> int:
 
 
 def same_word(one: Word, other: Word) -> bool:
-    return _letters(one) == _letters(other) and abs(_middle(one) - _middle(other)) < SAME_TIME
-
-
-def _letters(word: Word) -> str:
-    return "".join(filter(str.isalnum, word.text)).casefold()
-
-
-def _middle(word: Word) -> float:
-    return (word.start + word.end) / 2
+    return letters(one) == letters(other) and abs(middle(one) - middle(other)) < SAME_TIME

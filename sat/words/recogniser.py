@@ -14,7 +14,13 @@ class Request:
 
     language: str
     vocabulary: str = ""
-    again: bool = False  # A first hearing found no words here, so there may be none.
+    translate: bool = False  # into English
+    again: bool = False  # The first pass found no words here, so there may be none.
+
+    @property
+    def written(self) -> str:
+        """The language of the words."""
+        return "en" if self.translate else self.language
 
 
 class Recogniser(Protocol):

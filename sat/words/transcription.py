@@ -14,7 +14,7 @@ from kaldi_stage.types import Floats, Runner, Samples, run_in_turn
 from sat import progress
 from sat.text.languages import MULTI
 from sat.transcript import Run, Transcript, Turn, Word
-from sat.words import detection, rehearing
+from sat.words import detection, second_pass
 from sat.words.choice import Recognisers
 from sat.words.chunks import Chunk, Region, find_regions, pack
 from sat.words.joining import join
@@ -38,6 +38,7 @@ def transcribe_speech(
     run: Runner = run_in_turn,
     *,
     language: str | None = None,
+    translate: bool = False,
     vocabulary: str = "",
     turns: Callable[[], Sequence[Turn]] = tuple,
     name: str = "audio",
@@ -51,12 +52,14 @@ def transcribe_speech(
         regions = find_regions(samples, detection.cut_at_turns(speech, turns()))
         spoken = detection.regions_by_language(samples, regions, turns(), recognisers, run)
     elif regions := find_regions(samples, speech):
-        spoken = {language or detection.main_language(samples, regions, recognisers, run): regions}
+        code = language or detection.main_language(samples, regions, recognisers, run, translate)
+        spoken = {code: regions}
     else:
         spoken = {}
     words, models = [], {}
     for code, own in spoken.items():
-        recogniser, request = recognisers.for_language(code), Request(code, vocabulary)
+        recogniser = recognisers.for_language(code, translate)
+        request = Request(code, vocabulary, translate and code != "en")
         models[recogniser.family] = recogniser.name
         if unused := recogniser.unused_terms(vocabulary):
             progress.notice(
@@ -65,12 +68,16 @@ def transcribe_speech(
         words += _hear_twice(samples, own, turns, recogniser, request, run)
     words.sort(key=lambda word: (word.start, word.end))
     main = mode(word.language for word in words) if words else None
+    foreign = [word.language for word in words if word.language != "en"]
     if language != MULTI:
         if main and (
             others := detection.other_languages(samples, speech, words, turns(), recognisers, run)
         ):
             progress.notice(f"{name}: {others}; --language multi gives each turn its own language")
         words, main = [replace(word, language=None) for word in words], language or main
+    if translate and foreign:
+        english = tuple(replace(word, language=None) for word in words)
+        return Transcript(english, language="en", run=Run(models), translated_from=mode(foreign))
     return Transcript(tuple(words), language=main, run=Run(models))
 
 
@@ -85,7 +92,7 @@ def _hear_twice(
     chunks = pack(regions, recogniser.longest_clip)
     first = hear(samples, chunks, recogniser, request, run, "transcribing")
     words = [word for own in first for word in own]
-    passages = rehearing.choose(samples, regions, words, turns(), recogniser.pads_clips)
+    passages = second_pass.choose(samples, regions, words, turns(), not recogniser.pads_clips)
     wanted = [passage.region for passage in passages]
     chunks = (
         pack(wanted, recogniser.longest_clip)

@@ -5,7 +5,7 @@ import pytest
 
 from kaldi_stage.types import RATE
 from sat import Turn, Word
-from sat.words import rehearing
+from sat.words import second_pass
 from sat.words.chunks import Chunk, Region
 from sat.words.joining import join
 from sat.words.placing import place
@@ -74,15 +74,15 @@ def test_a_vocabulary_that_whisper_cuts_short_gets_a_notice(small, line):
 def test_only_unheard_and_overlapped_parts_of_turns_are_heard_again():
     turns = [Turn(0, 20, "A"), Turn(10, 11, "B"), Turn(22, 22.5, "B")]
     regions = [Region(0, 20, 0, 0.2), Region(22, 22.5, 0.2, 0.2), Region(24, 25, 0.2, 0.2)]
-    chosen = rehearing.choose(pause(26), regions, timed("a " * 66, 0), turns, sparing=False)
+    chosen = second_pass.choose(pause(26), regions, timed("a " * 66, 0), turns, with_context=True)
     spans = [(each.speaker, each.region.start, each.region.end) for each in chosen]
-    around = 10 - rehearing.CONTEXT, 11 + rehearing.CONTEXT
+    around = 10 - second_pass.CONTEXT, 11 + second_pass.CONTEXT
     assert spans == [("A", *around), ("B", 10, 11), ("B", 22, 22.5), (None, 24, 25)]
 
 
-def test_a_second_hearing_adds_only_what_is_new_and_sure():
+def test_a_second_pass_adds_only_what_is_new_and_sure():
     turns = [Turn(0, 3, "A"), Turn(1, 2, "B"), Turn(4, 5, "B"), Turn(6, 7, "B")]
-    again = rehearing.Passage(Region(0, 7, 0, 0), "B")
+    again = second_pass.Passage(Region(0, 7, 0, 0), "B")
     second = [
         (again, timed("one two", 0.05) + timed("quite right", 1.2) + timed("ate", 2.1)),
         (again, timed("No.", 4.2)),

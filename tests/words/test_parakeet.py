@@ -128,7 +128,7 @@ def test_silence_and_noise_have_no_words(model, seconds, level):
 @pytest.mark.parametrize(
     ("setup", "language", "asked"),
     [
-        ({}, "en", "large-v3-turbo"),
+        ({}, "de", "large-v3-turbo"),
         ({"model": "auto"}, "fr", "large-v3-turbo"),
         ({"model": "auto", "engine": "ctranslate2"}, "en", "large-v3-turbo"),
         ({"model": "small"}, "en", "small"),

@@ -12,8 +12,9 @@ from sat.words.chunks import Chunk, Region, find_regions, pack
 from sat.words.detection import cut_at_turns
 from sat.words.placing import place
 from sat.words.whisper import guards
-from sat.words.whisper.engines import Aligned, load_engine
+from sat.words.whisper.engines import load_engine
 from sat.words.whisper.features import log_mel
+from sat.words.whisper.interface import Aligned
 from sat.words.whisper.timing import time_words
 from sat.words.whisper.tokens import Spelling, spaced_for_opening
 

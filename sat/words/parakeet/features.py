@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
 from kaldi_stage.types import RATE, Floats
-from sat.models.parakeet import MEL_BINS
+from sat.models.parakeet_shapes import MEL_BINS
 from sat.words.mel import mel_filters
 
 WINDOW_SAMPLES = 400

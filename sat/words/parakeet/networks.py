@@ -6,7 +6,7 @@ import numpy as np
 
 from kaldi_stage.network import open_session
 from kaldi_stage.types import Floats
-from sat.models.parakeet import STATE_WIDTH
+from sat.models.parakeet_shapes import STATE_WIDTH
 
 BLANK = 8192  # The last token. The joint's further outputs are durations of 0 to 4 frames.
 START = np.zeros(4 * STATE_WIDTH, np.float32)  # the predictor's state before any token

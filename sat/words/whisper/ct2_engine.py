@@ -11,7 +11,7 @@ from kaldi_stage.types import Floats
 from sat.errors import SatError
 from sat.models.checkpoints import Checkpoint
 from sat.models.conversion import converted, read_tokenizer
-from sat.words.whisper.engines import Aligned, Decoded, Search
+from sat.words.whisper.interface import Aligned, Decoded, Search
 from sat.words.whisper.tokens import Tokens
 
 # A batch reads the weights once for all its windows, but is also the work that a kill loses and
@@ -65,15 +65,15 @@ class CTranslate2Engine:
         after = [] if search.timestamps else [self.tokens.no_timestamps]
         results = self._model.generate(
             _view(batch),
-            [before + self.tokens.start(search.language) + after] * len(batch),
+            [before + self.tokens.start(search.language, search.translate) + after] * len(batch),
             beam_size=search.beams,
             max_length=2 * max(search.most_tokens, len(before) + 4),  # Half is for the prompt.
             return_no_speech_prob=True,
         )
         return [Decoded(result.sequences_ids[0], result.no_speech_prob) for result in results]
 
-    def align(self, encoded: Floats, language: str, text: list[int], steps: int) -> Aligned:
-        start = self.tokens.start(language)
+    def align(self, encoded: Floats, search: Search, text: list[int], steps: int) -> Aligned:
+        start = self.tokens.start(search.language, search.translate)
         (result,) = self._model.align(_view(encoded[None]), start, [text], 2 * steps)
         return Aligned.along(np.array(result.alignments).T, result.text_token_probs)
 

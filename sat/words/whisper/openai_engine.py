@@ -14,7 +14,7 @@ from kaldi_stage.types import Floats
 from sat.errors import SatError
 from sat.models.checkpoints import Checkpoint
 from sat.models.conversion import read_tokenizer
-from sat.words.whisper.engines import Aligned, Decoded, Search
+from sat.words.whisper.interface import Aligned, Decoded, Search
 from sat.words.whisper.tokens import Tokens
 
 # Parts of Transformers' tensor names, and OpenAI's for the same. Applied in this order.
@@ -73,6 +73,7 @@ class OpenAIEngine:
 
     def generate(self, batch: Floats, search: Search) -> list[Decoded]:
         options = whisper.DecodingOptions(
+            task="translate" if search.translate else "transcribe",
             language=search.language,
             prompt=list(search.prompt),
             beam_size=search.beams if search.beams > 1 else None,
@@ -83,8 +84,8 @@ class OpenAIEngine:
         results = [self._model.decode(self._tensor(encoded), options) for encoded in batch]
         return [Decoded(result.tokens, result.no_speech_prob) for result in results]
 
-    def align(self, encoded: Floats, language: str, text: list[int], steps: int) -> Aligned:
-        start = self.tokens.start(language)
+    def align(self, encoded: Floats, search: Search, text: list[int], steps: int) -> Aligned:
+        start = self.tokens.start(search.language, search.translate)
         with torch.no_grad():
             logits, scores = self._attend(encoded, [*start, self.tokens.no_timestamps, *text])
         chances = logits[len(start) : -1, : self.tokens.end].softmax(-1)[range(len(text)), text]

@@ -11,15 +11,15 @@ from kaldi_stage.types import RATE, Floats
 from sat.transcript import Word
 from sat.words.recogniser import Request
 from sat.words.whisper import guards
-from sat.words.whisper.engines import Decoded, Engine, Search
 from sat.words.whisper.features import HOP_SAMPLES, STEP_SECONDS, log_mel
+from sat.words.whisper.interface import Decoded, Engine, Search
 from sat.words.whisper.timing import time_words
 from sat.words.whisper.tokens import spaced_for_opening
 
 BEAMS = 3
 MOST_TOKENS = 224  # half of the decoder's context
 TOKENS_PER_SECOND = 25  # enough for the scripts that take a token for each byte
-SCRAP_TOKENS_PER_SECOND = 8  # in English, at the second hearing, whose scraps often start a loop
+FRAGMENT_TOKENS_PER_SECOND = 8  # in English, in the second pass, whose fragments often start a loop
 MOST_HINT_TOKENS = 170
 BRIEF_SECONDS = 10  # A window cut down to this tells languages apart as well as a whole one.
 KEPT_WINDOWS = 8
@@ -71,13 +71,12 @@ class Whisper:
 
     def _search(self, request: Request, seconds: float) -> Search:
         prompt = self._hint(request.vocabulary)[:MOST_HINT_TOKENS]
-        scraps = request.again and request.language == "en"
-        pace = SCRAP_TOKENS_PER_SECOND if scraps else TOKENS_PER_SECOND
+        fragments = request.again and request.written == "en"
+        pace = FRAGMENT_TOKENS_PER_SECOND if fragments else TOKENS_PER_SECOND
         most = min(MOST_TOKENS, round(pace * seconds) + TOKENS_PER_SECOND)
-        if request.again:  # Ask another way, or the answer would be the same.
-            return Search(request.language, prompt, BEAMS, timestamps=True, most_tokens=most)
-        prompt += self._engine.tokens.encode(STYLE.get(request.language, ""))
-        return Search(request.language, prompt, BEAMS, timestamps=False, most_tokens=most)
+        if not request.again:  # The second pass asks another way, or the answer would be the same.
+            prompt += self._engine.tokens.encode(STYLE.get(request.written, ""))
+        return Search(request.language, prompt, BEAMS, request.again, most, request.translate)
 
     def _encode(self, clip: Floats) -> Floats:
         if (encoded := dict(self._kept.copy()).get(_digest(clip))) is not None:
@@ -93,20 +92,23 @@ class Whisper:
         # People do repeat themselves. But they stop, and there is sound for every round.
         if len(decoded.tokens) >= search.most_tokens - 1:
             text = first_round
-        words = self._align(text, seconds, encoded, request.language)
+        words = self._align(text, seconds, encoded, search)
         if text != first_round and guards.are_crammed(words[len(tokens.spell(first_round)) :]):
-            words = self._align(first_round, seconds, encoded, request.language)
-        words = guards.without_crammed(words)
-        words = guards.without_made_up_fillers(words, request.language)
+            words = self._align(first_round, seconds, encoded, search)
+        if not request.translate:  # A translation changes the order, so words may take no time.
+            words = guards.without_crammed(words)
+        words = guards.without_made_up_fillers(words, request.written)
         if request.again or guards.is_doubtful(words, decoded.silence):
             words = guards.only_sure(words, decoded.silence)
         return [replace(word, text=spaced_for_opening(word.text)) for word in words[:1]] + words[1:]
 
-    def _align(self, text: list[int], seconds: float, encoded: Floats, language: str) -> list[Word]:
+    def _align(
+        self, text: list[int], seconds: float, encoded: Floats, search: Search
+    ) -> list[Word]:
         if not (spellings := self._engine.tokens.spell(text)):
             return []
         steps = max(8, round(seconds / STEP_SECONDS))  # more than the median filter spans
-        return time_words(spellings, self._engine.align(encoded, language, text, steps))
+        return time_words(spellings, self._engine.align(encoded, search, text, steps))
 
 
 def _digest(clip: Floats) -> bytes:

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from sat.transcript import Word
 from sat.words.placing import opens_sentence
-from sat.words.whisper.engines import Aligned
 from sat.words.whisper.features import STEP_SECONDS
+from sat.words.whisper.interface import Aligned
 from sat.words.whisper.tokens import Spelling
 
 LONGEST_WORD = 0.7  # seconds, for one token; attention holds a word through whatever precedes it

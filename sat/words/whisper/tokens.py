@@ -36,11 +36,12 @@ class Tokens:
         codes = tuple(str(tokenizer.id_to_token(token)).strip("<|>") for token in ids)
         self.languages = codes if self.multilingual else ("en",)
 
-    def start(self, language: str) -> list[int]:
-        """The tokens that ask for a transcript in this language."""
+    def start(self, language: str, translate: bool = False) -> list[int]:
+        """The tokens that ask for a transcript of this language, or for its English translation."""
         if not self.multilingual:
             return [self._start]
-        return [self._start, self._special(language), self._special("transcribe")]
+        task = "translate" if translate else "transcribe"
+        return [self._start, self._special(language), self._special(task)]
 
     def encode(self, text: str) -> list[int]:
         """A user's text, which can't smuggle in a special token."""
