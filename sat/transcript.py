@@ -114,6 +114,20 @@ class Transcript:
 
         return tuple(paragraphs(self.words))
 
+    @property
+    def clean_paragraphs(self) -> tuple[Paragraph, ...]:
+        """`paragraphs` as readable formats show them: no fillers, fragments or repetitions."""
+        from sat.layout.documents import clean_paragraphs
+
+        return tuple(clean_paragraphs(self))
+
+    @property
+    def clean_text(self) -> str:
+        """`text` as readable formats show it."""
+        from sat.layout.readable import readable
+
+        return "".join(word.text for word in readable(self).words).strip()
+
     def rename(self, names: Mapping[str, str] | Mapping[int, str]) -> Transcript:
         """A copy with speakers renamed all at once. Those who end with one name are merged."""
         from sat.layout.order import in_reading_order

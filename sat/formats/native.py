@@ -16,7 +16,8 @@ from sat.formats.json_values import read_json
 from sat.transcript import Run, Source, Transcript, Turn, Word
 
 WORD_FIELDS = tuple(field.name for field in fields(Word))
-_SURROGATE = re.compile("[\ud800-\udfff]")
+# Lone surrogates, but for those that stand for the bytes of a track's file name.
+_SURROGATE = re.compile("[\ud800-\udc7f\udd00-\udfff]")
 
 
 def dumps(transcript: Transcript) -> str:
