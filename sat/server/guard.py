@@ -13,7 +13,7 @@ from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sat.server.keys import Keys, same
-from sat.server.problems import is_api, problem
+from sat.server.problems import ApiError, is_api, problem
 
 # Any port, as an SSH tunnel may change it. Another name is a site that has been pointed here.
 LOOPBACK = re.compile(r"(127(\.\d+){3}|localhost|\[::1\])(:\d+)?", re.IGNORECASE)
@@ -46,9 +46,11 @@ class Guard:
     def _if_foreign(self, request: HTTPConnection) -> Response | None:
         path, host = request.scope["path"], request.headers.get("host", "")
         if not (self.any_host or LOOPBACK.fullmatch(host)):
-            return problem(path, 403, "This server answers only as 127.0.0.1 or localhost.")
+            return problem(
+                path, ApiError(403, "This server answers only as 127.0.0.1 or localhost.")
+            )
         if request.headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
-            return problem(path, 403, "This server answers only its own page.")
+            return problem(path, ApiError(403, "This server answers only its own page."))
         return None
 
     def _if_keyless(self, request: HTTPConnection) -> Response | None:
@@ -59,12 +61,13 @@ class Guard:
                 return None
             message = "The bearer key must be the server's SAT_API_KEY or, with none, its token."
             challenge = {"WWW-Authenticate": "Bearer"}
-            return problem(path, 401, message, challenge, code="invalid_api_key")
+            return problem(path, ApiError(401, message, None, "invalid_api_key", challenge))
         if path in OPEN or same(query.get("token", ""), self.keys.token):
             return None
         if self.keys.redeem(query.get("ticket", "")):
             return RedirectResponse(f"/?token={self.keys.token}")
-        return problem(path, 403, "Open the whole address that sat serve printed, with its token.")
+        message = "Open the whole address that sat serve printed, with its token."
+        return problem(path, ApiError(403, message))
 
 
 async def limited_body(request: Request, limit: int) -> AsyncIterator[bytes]:

@@ -1,29 +1,30 @@
-"""A queue of work: one job at a time, in order, with progress that the page can ask for."""
+"""The server's one queue, for the library's recordings, pasted text and the API's requests."""
 
 import logging
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from queue import SimpleQueue
-from typing import Any
+from concurrent.futures import Future, InvalidStateError
+from contextlib import contextmanager, suppress
+from typing import Any, Literal
+
+from starlette.exceptions import HTTPException
 
 from sat import progress
-from sat.errors import SatError
+from sat.errors import SatError, SetupError
+
+Kind = Literal["library", "text", "api"]
 
 
 class Cancelled(BaseException):
     """Unwinds a job as Ctrl-C would."""
 
 
-class Job(progress.Watcher):
-    def __init__(self, name: str, work: Callable[["Job"], Any]) -> None:
-        self.name = name
-        self.state = "waiting"  # then working, and done or failed
-        self.error = ""
-        self.result: Any = None
-        self.cancelled = False
-        self.over = threading.Event()  # It has ended, or is cancelled.
-        self._work = work
+class Job(Future[Any], progress.Watcher):
+    """A future that can be cancelled while it runs: the work then stops at its next step."""
+
+    def __init__(self, kind: Kind, work: Callable[["Job"], Any]) -> None:
+        super().__init__()
+        self.kind, self.started, self._work = kind, False, work
         self._tasks: dict[object, dict[str, Any]] = {}
         self._notices: list[str] = []
 
@@ -47,53 +48,56 @@ class Job(progress.Watcher):
     def notice(self, text: str) -> None:
         self._notices.append(text)
 
-    def cancel(self) -> None:
-        """Stop the work at its next step."""
-        self.cancelled = True
-        self.over.set()
-
     def check(self) -> None:
-        if self.cancelled:
+        if self.cancelled():
             raise Cancelled
 
     def status(self) -> dict[str, Any]:
-        return {
-            "state": self.state,
-            "tasks": list(self._tasks.values()),
-            "notices": list(self._notices),
-            "error": self.error,
-        }
+        if self.done():
+            error = "cancelled" if self.cancelled() else str(self.exception() or "")
+            return {"state": "failed" if error else "done", "error": error}
+        state = "working" if self.started else "waiting"
+        tasks, notices = list(self._tasks.values()), list(self._notices)
+        return {"state": state, "error": "", "tasks": tasks, "notices": notices}
 
-    def run(self) -> None:
-        self.state = "working"
-        try:
-            self.check()
-            with progress.watching(self):
-                self.result = self._work(self)
-        except Cancelled:
-            self.error = "cancelled"
-        except (SatError, OSError) as error:
-            self.error = str(error)
-        except Exception as error:  # A fault in one job must not stop those behind it.
-            if not self.cancelled:
-                logging.getLogger("sat").exception("%s failed", self.name)
-            self.error = f"{self.name}: unexpected {type(error).__name__}: {error}"
-        self.state = "failed" if self.error else "done"
-        self.over.set()
+    def start(self) -> None:
+        self.started = True
+        threading.Thread(target=self._run, name="sat job", daemon=True).start()
+
+    def _run(self) -> None:
+        with suppress(Cancelled, InvalidStateError), progress.watching(self):
+            try:
+                self.set_result(self._work(self))
+            except (SatError, OSError, HTTPException) as error:
+                self.set_exception(error)
+            except Exception as error:  # A fault in one job must not stop those behind it.
+                self.check()
+                logging.getLogger("sat").exception("A job failed")
+                self.set_exception(SetupError(f"Unexpected {type(error).__name__}: {error}"))
 
 
 class Queue:
-    def __init__(self) -> None:
-        self._waiting: SimpleQueue[Job] = SimpleQueue()
-        threading.Thread(target=self._work, name="sat jobs", daemon=True).start()
+    """Each kind has its own limit, so that a short clip never waits for hours of recordings.
+
+    A cancelled job gives up its turn at once: in a stalled download, its next step is far off.
+    """
+
+    def __init__(self, threads: int) -> None:
+        self._limits = {"library": 1, "text": 1, "api": threads}  # A short clip uses one thread.
+        self._jobs: list[Job] = []
+        self._lock = threading.Lock()
 
     def add(self, job: Job) -> Job:
-        self._waiting.put(job)
+        with self._lock:
+            self._jobs.append(job)
+        job.add_done_callback(lambda job: self._start_next())
+        self._start_next()
         return job
 
-    def _work(self) -> None:
-        """A cancelled job is not waited for: in a stalled download, its next step is far off."""
-        while True:
-            job = self._waiting.get()
-            threading.Thread(target=job.run, name="sat job", daemon=True).start()
-            job.over.wait()
+    def _start_next(self) -> None:
+        with self._lock:
+            self._jobs = [job for job in self._jobs if not job.done()]
+            for kind, limit in self._limits.items():
+                for job in [job for job in self._jobs if job.kind == kind][:limit]:
+                    if not job.started:
+                        job.start()

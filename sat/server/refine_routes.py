@@ -12,7 +12,7 @@ from sat.errors import SatError
 from sat.extras import require_refine
 from sat.pipeline.entry import Pipeline
 from sat.server.guard import limited_text
-from sat.server.jobs import Job, Queue
+from sat.server.jobs import Job
 from sat.server.site import Site
 
 TEXT_LIMIT = 2 * 10**6  # bytes: more than a day of talk
@@ -31,7 +31,7 @@ def routes(site: Site) -> list[Route]:
 class _Refinements:
     def __init__(self, site: Site) -> None:
         self._models = Pipeline(site.options).models
-        self._queue = Queue()  # Its own, so that a few lines don't wait for hours of recordings.
+        self._queue = site.queue
         self._jobs: dict[str, Job] = {}
 
     async def start(self, request: Request) -> Response:
@@ -43,13 +43,14 @@ class _Refinements:
             raise SatError("The text has no tag such as <speaker:1>.")
         if len(self._jobs) >= MOST_KEPT:
             self._jobs.pop(next(iter(self._jobs))).cancel()
-        id, job = secrets.token_hex(8), Job("Text", lambda job: self._models.refiner.text(text))
+        id, job = secrets.token_hex(8), Job("text", lambda job: self._models.refiner.text(text))
         self._jobs[id] = self._queue.add(job)
         return JSONResponse({"id": id}, 202)
 
     async def status(self, request: Request) -> Response:
-        job = self._job(request)
-        return JSONResponse(job.status() | {"result": job.result and asdict(job.result)})
+        status = (job := self._job(request)).status()
+        result = asdict(job.result()) if status["state"] == "done" else None
+        return JSONResponse(status | {"result": result})
 
     async def remove(self, request: Request) -> Response:
         self._job(request).cancel()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sat.options import Options
 from sat.pipeline.entry import Pipeline
+from sat.server.jobs import Queue
 from sat.server.library import listing
 from sat.server.library.bin import Bin
 from sat.server.library.documents import Documents
@@ -19,6 +20,7 @@ from sat.server.library.transcriptions import Transcriptions
 class Site:
     options: Options
     pipeline: Pipeline
+    queue: Queue
     library: Library
     transcriptions: Transcriptions
     documents: Documents
@@ -33,13 +35,14 @@ def open_site(folder: Path | None, options: Options, upload_limit: int) -> Itera
     with opened(folder) as library:
         pipeline = Pipeline(options, llm=None)  # The language model serves pasted text alone.
         sounds, documents = Sounds(library), Documents(library)
-        transcriptions = Transcriptions(library, pipeline, sounds)
+        queue = Queue(pipeline.models.threads)
+        transcriptions = Transcriptions(library, pipeline, queue, sounds)
         sounds.tidy()
         documents.refresh_all()
         listing.rows(library)  # So that the first visit finds them read.
         try:
             parts = transcriptions, documents, sounds, Bin(library)
-            yield Site(options, pipeline, library, *parts, upload_limit)
+            yield Site(options, pipeline, queue, library, *parts, upload_limit)
         finally:
             transcriptions.stop()
             documents.refresh_all()

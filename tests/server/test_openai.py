@@ -227,7 +227,7 @@ def test_too_large_an_upload_is_refused_before_it_is_sent(server, client):
 
 
 def test_a_full_queue_says_when_to_come_back_and_frees_abandoned_places(server, client):
-    from sat.server.api.work import PLACES
+    from sat.server.api.routes import PLACES
 
     def refusal():
         with pytest.raises(openai.APIStatusError) as raised:
@@ -258,6 +258,8 @@ def test_hanging_up_stops_the_work(loaded, talk, stream, monkeypatch):
     from sat import progress
     from sat.pipeline import offline
     from sat.server.api import routes as openai_routes
+    from sat.server.jobs import Queue
+    from sat.server.problems import HANDLERS
 
     started, stopped = threading.Event(), threading.Event()
 
@@ -269,7 +271,8 @@ def test_hanging_up_stops_the_work(loaded, talk, stream, monkeypatch):
 
     monkeypatch.setattr(offline, "transcribe", endless)
     monkeypatch.setattr(openai_routes, "KEEP_ALIVE", 0.05)
-    app = Starlette(routes=openai_routes.routes(SimpleNamespace(pipeline=loaded, upload_limit=1e7)))
+    site = SimpleNamespace(pipeline=loaded, queue=Queue(1), upload_limit=1e7)
+    app = Starlette(routes=openai_routes.routes(site), exception_handlers=HANDLERS)
     running = uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off", ws="none"))
     body = (
         b'--b\r\nContent-Disposition: form-data; name="stream"\r\n\r\n%r\r\n'

@@ -4,6 +4,7 @@ import re
 from base64 import b64decode
 from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass, replace
+from io import BytesIO
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,8 +14,8 @@ from starlette.requests import Request
 
 from sat.layout.passages import one_line
 from sat.options import Options
-from sat.server.api.errors import ApiError, about
 from sat.server.guard import limited_body
+from sat.server.problems import ApiError, about
 from sat.text.languages import MULTI, check_language
 
 OPENAI_MODELS = (
@@ -50,9 +51,9 @@ class Upload:
 
 @dataclass(frozen=True)
 class TranscriptionRequest:
-    audio: Upload
+    audio: Any  # an Upload
     options: Options
-    references: dict[str, bytes]  # a clip of each known speaker, by name
+    references: dict[str, Any]  # an Upload of each known speaker, by name
     format: str
     granularities: tuple[str, ...]
     stream: bool
@@ -157,7 +158,7 @@ def _changes(fields: _Fields, defaults: Options) -> dict[str, Any]:
     return changes
 
 
-def _references(fields: _Fields) -> dict[str, bytes]:
+def _references(fields: _Fields) -> dict[str, Upload]:
     names, clips = [one_line(name) for name in fields.all(NAMES)], fields.all(REFERENCES)
     if len(names) != len(clips):
         message = f"There are {len(names)} {NAMES} and {len(clips)} {REFERENCES}."
@@ -167,12 +168,12 @@ def _references(fields: _Fields) -> dict[str, bytes]:
     return {name: _data(name, clip) for name, clip in zip(names, clips, strict=True)}
 
 
-def _data(name: str, url: str) -> bytes:
+def _data(name: str, url: str) -> Upload:
     """Only a data URL will do: the server fetches nothing."""
     head, _, content = url.partition(",")
     try:
         if head.lower().startswith("data:") and head.lower().endswith(";base64"):
-            return b64decode(content)
+            return Upload(f"The reference for {name}", BytesIO(b64decode(content)))
     except ValueError:
         pass
     message = f"The reference for {name} must be a data URL, such as data:audio/wav;base64,..."

@@ -43,9 +43,9 @@ class Order:
 
 
 class Transcriptions:
-    def __init__(self, library: Library, pipeline: Pipeline, sounds: Sounds) -> None:
+    def __init__(self, library: Library, pipeline: Pipeline, queue: Queue, sounds: Sounds) -> None:
         self._library, self._pipeline, self._sounds = library, pipeline, sounds
-        self._queue = Queue()
+        self._queue = queue
         self._jobs: dict[str, tuple[Order, Job]] = {}
 
     def add(self, file: Path, name: str, settings: Mapping[str, str] | None = None) -> str:
@@ -94,7 +94,7 @@ class Transcriptions:
     def retry(self, id: str, settings: Mapping[str, str]) -> None:
         with self._library.lock:
             order, job = self.get(id)
-            if job.state != "failed":
+            if not job.done():
                 raise HTTPException(409, "Only a job that has failed can be tried again.")
             self.order(self._library.folder / order.recording, settings, id)
 
@@ -106,7 +106,7 @@ class Transcriptions:
     def stop(self) -> None:
         """End the work, and leave the jobs for the next start."""
         with self._library.lock:
-            for _, job in self._jobs.values():
+            for _, job in reversed(self._jobs.values()):  # Otherwise each would start the next.
                 job.cancel()
 
     def get(self, id: str) -> tuple[Order, Job]:
@@ -122,10 +122,10 @@ class Transcriptions:
         ]
 
     def _start(self, id: str, order: Order) -> None:
-        job = Job(Path(order.recording).name, partial(self._run, id, order))
+        job = Job("library", partial(self._run, id, order))
         self._jobs[id] = order, job
         if order.error:
-            job.state, job.error = "failed", order.error
+            job.set_exception(SatError(order.error))
         else:
             self._queue.add(job)
 
