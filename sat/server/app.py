@@ -1,7 +1,7 @@
 """The web application: every route, behind the guard."""
 
 from starlette.applications import Starlette
-from starlette.middleware import Middleware
+from starlette.types import ASGIApp
 
 from sat.server import problems, refine_routes
 from sat.server.api import routes as openai_routes
@@ -12,7 +12,7 @@ from sat.server.live import routes as live_routes
 from sat.server.site import Site
 
 
-def application(site: Site, keys: Keys, any_host: bool = False) -> Starlette:
+def application(site: Site, keys: Keys, any_host: bool = False) -> ASGIApp:
     site.transcriptions.resume()
     routes = [
         *home_routes.routes(site),
@@ -21,5 +21,4 @@ def application(site: Site, keys: Keys, any_host: bool = False) -> Starlette:
         *live_routes.routes(site),
         *openai_routes.routes(site),
     ]
-    guard = Middleware(Guard, keys, any_host)
-    return Starlette(routes=routes, middleware=[guard], exception_handlers=problems.HANDLERS)
+    return Guard(Starlette(routes=routes, exception_handlers=problems.HANDLERS), keys, any_host)

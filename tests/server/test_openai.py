@@ -2,16 +2,20 @@
 
 import io
 import json
+import socket
 import threading
 from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
+from types import SimpleNamespace
 
 import pytest
 import srt
 import webvtt
 from fixtures.server import SMALL, clip, serving, until
+
+import sat
 
 openai = pytest.importorskip("openai", reason="needs the openai client")
 spec = pytest.importorskip("openai.types.audio")
@@ -182,6 +186,35 @@ def test_models_and_health(client, server):
     assert server.ask("GET", "/health", token="").json() == {"status": "ok"}
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("whisper", "whisper-large-v3-turbo", "large-v3", "base.en", "distil-large-v3"),
+        *("Systran/faster-whisper-small", "openai/whisper-large-v3", "nvidia/parakeet-tdt-0.6b-v3"),
+    ],
+)
+def test_clients_names_for_whisper_and_parakeet_are_known(client, name):
+    assert client.models.retrieve(name).id == name
+
+
+def test_another_models_name_and_a_stream_that_cannot_be_are_reported(client, talk, diarized):
+    fields = {"response_format": "verbose_json", "extra_body": {"stream": True}}
+    reply = checked(client, talk, spec.TranscriptionVerbose, model="whisper-large-v3", **fields)
+    assert reply.text == diarized.text
+    assert reply.notices == [
+        "The server's model, tiny, stood in for 'whisper-large-v3'.",
+        "The field 'stream' was ignored.",
+    ]
+
+
+def test_our_own_json_is_a_response_format(client, talk, diarized, tmp_path):
+    ask = client.audio.transcriptions.with_raw_response.create
+    reply = ask(file=talk, model="whisper-1", response_format="sat_json")
+    (tmp_path / "talk.json").write_bytes(reply.content)
+    transcript = sat.load(tmp_path / "talk.json")
+    assert (transcript.text, transcript.source.name) == (diarized.text, "talk.wav")
+
+
 def known(names, references):
     return {"known_speaker_names": names, "known_speaker_references": references}
 
@@ -191,10 +224,9 @@ def known(names, references):
     [
         ({}, 400, "file", "notes.wav: not an audio"),
         ({"stream": True}, 400, "file", "notes.wav: not an audio"),
-        ({"model": "large-v3"}, 404, "model", "whisper-1"),
+        ({"model": "gpt-4o"}, 404, "model", "whisper-1"),
         ({"language": "germna"}, 400, "language", "german"),
         ({"response_format": "docx"}, 400, "response_format", "diarized_json"),
-        ({"response_format": "srt", "stream": True}, 400, "stream", "srt"),
         ({"extra_body": {"speakers": 0}}, 400, "speakers", "from 1 up"),
         ({"extra_body": {"speakers": 2, "max_speakers": 3}}, 400, None, "together"),
         (known(["Ann"], []), 400, "known_speaker_references", "1 known_speaker_names"),
@@ -246,20 +278,41 @@ def test_a_full_queue_says_when_to_come_back_and_frees_abandoned_places(server, 
     until(lambda: refusal().status_code == 400)
 
 
-@pytest.mark.parametrize("stream", [False, True])
-def test_hanging_up_stops_the_work(loaded, talk, stream, monkeypatch):
-    """The fault that is injected is a stage that never ends by itself."""
-    import socket
-    from types import SimpleNamespace
-
+@contextmanager
+def in_this_process(pipeline):
+    """The API alone, where a test can inject a fault."""
     import uvicorn
     from starlette.applications import Starlette
 
-    from sat import progress
-    from sat.pipeline import offline
-    from sat.server.api import routes as openai_routes
+    from sat.server.api.routes import routes
     from sat.server.jobs import Queue
     from sat.server.problems import HANDLERS
+
+    site = SimpleNamespace(pipeline=pipeline, queue=Queue(1), upload_limit=1e7)
+    app = Starlette(routes=routes(site), exception_handlers=HANDLERS)
+    running = uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off", ws="none"))
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor(1) as pool:
+        pool.submit(running.run, [listener])
+        try:
+            yield SimpleNamespace(port=listener.getsockname()[1])
+        finally:
+            running.should_exit = True
+
+
+def test_stalled_uploads_give_up_their_places(monkeypatch):
+    from sat.server.api.routes import PLACES
+
+    monkeypatch.setattr("sat.server.guard.STALL_SECONDS", 0.2)
+    with in_this_process(sat.Pipeline()) as server, ExitStack() as still_open:
+        for _ in range(2):
+            stalled = [still_open.enter_context(begin(server, 100)) for _ in range(PLACES)]
+            assert {connection.getresponse().status for connection in stalled} == {408}
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_hanging_up_stops_the_work(loaded, talk, stream, monkeypatch):
+    """The fault that is injected is a stage that never ends by itself."""
+    from sat import progress
 
     started, stopped = threading.Event(), threading.Event()
 
@@ -269,25 +322,18 @@ def test_hanging_up_stops_the_work(loaded, talk, stream, monkeypatch):
             started.set()
             until(lambda: advance(1), seconds=120)
 
-    monkeypatch.setattr(offline, "transcribe", endless)
-    monkeypatch.setattr(openai_routes, "KEEP_ALIVE", 0.05)
-    site = SimpleNamespace(pipeline=loaded, queue=Queue(1), upload_limit=1e7)
-    app = Starlette(routes=openai_routes.routes(site), exception_handlers=HANDLERS)
-    running = uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off", ws="none"))
+    monkeypatch.setattr(loaded, "run", endless)
+    monkeypatch.setattr("sat.server.api.routes.KEEP_ALIVE", 0.05)
     body = (
         b'--b\r\nContent-Disposition: form-data; name="stream"\r\n\r\n%r\r\n'
         b'--b\r\nContent-Disposition: form-data; name="file"; filename="a.wav"\r\n\r\n%b\r\n--b--'
     ) % (stream, talk[1])
-    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor(1) as pool:
-        pool.submit(running.run, [listener])
-        try:
-            with begin(SimpleNamespace(port=listener.getsockname()[1]), len(body)) as connection:
-                connection.send(body)
-                assert started.wait(60)
-                if stream:
-                    with connection.getresponse() as reply:
-                        assert reply.readline() == b": working\n"
-                assert not stopped.is_set()
-            assert stopped.wait(60)
-        finally:
-            running.should_exit = True
+    with in_this_process(loaded) as server:
+        with begin(server, len(body)) as connection:
+            connection.send(body)
+            assert started.wait(60)
+            if stream:
+                with connection.getresponse() as reply:
+                    assert reply.readline() == b": working\n"
+            assert not stopped.is_set()
+        assert stopped.wait(60)

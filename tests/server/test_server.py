@@ -75,6 +75,18 @@ def test_only_its_own_host_and_origin_are_answered(server, headers, status):
     assert (server.ask("POST", "/refinements", b"", headers).status == 403) == (status == 403)
 
 
+def test_the_key_opens_the_api_under_any_host_and_origin(server):
+    foreign = {"Host": "host.example.test:8760", "Origin": "https://app.example.test"}
+    for key, status in (("key", 200), ("wrong", 401)):
+        reply = server.ask(
+            "GET", "/v1/models", headers=foreign | {"Authorization": f"Bearer {key}"}
+        )
+        assert (reply.status, reply.headers["access-control-allow-origin"]) == (status, "*")
+    assert server.ask("GET", "/health", headers=foreign, token="").status == 200
+    page = server.ask("GET", "/library", headers=foreign | {"Authorization": "Bearer key"})
+    assert page.status == 403 and "access-control-allow-origin" not in page.headers
+
+
 def test_beyond_loopback_any_name_is_answered_but_only_with_the_key(tmp_path):
     with serving(tmp_path / "library", "--host", "0.0.0.0") as server:
         named = {"Host": "sat.example.test", "Origin": "https://sat.example.test"}

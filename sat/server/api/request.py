@@ -26,7 +26,11 @@ OPENAI_MODELS = (
     "gpt-4o-transcribe-diarize",
 )
 SNAPSHOT = re.compile(r"-\d{4}-\d\d-\d\d$")  # ends the name of a dated version
-FORMATS = ("json", "text", "srt", "vtt", "verbose_json", "diarized_json")
+# What clients of other servers send: large-v3, Systran/faster-whisper-small, nvidia/parakeet-...
+OTHER_MODELS = re.compile(
+    r"(?i).*(whisper|parakeet).*|auto|careful|(ggml-|distil-)?(tiny|base|small|medium|large|turbo)\b.*"
+)
+FORMATS = ("json", "text", "srt", "vtt", "verbose_json", "diarized_json", "sat_json")
 STREAMED_FORMATS = ("json", "text", "diarized_json")
 COUNTS = ("speakers", "min_speakers", "max_speakers")
 NAMES, REFERENCES = "known_speaker_names", "known_speaker_references"
@@ -58,7 +62,7 @@ class TranscriptionRequest:
     granularities: tuple[str, ...]
     stream: bool
     verbatim: bool
-    ignored: tuple[str, ...]  # fields that neither OpenAI nor we define
+    notices: tuple[str, ...]  # on what was asked for and had no effect
 
 
 def model_names(options: Options) -> tuple[str, ...]:
@@ -66,11 +70,15 @@ def model_names(options: Options) -> tuple[str, ...]:
     return tuple(dict.fromkeys(("sat", Path(options.model).name, *OPENAI_MODELS)))
 
 
-def check_model(name: str, options: Options) -> None:
+def check_model(name: str, options: Options) -> list[str]:
+    """A notice, if the name is that of a particular model, which the server's stands in for."""
     known = model_names(options)
-    if name not in known and SNAPSHOT.sub("", name) not in known:
-        message = f"There is no model {name!r:.80} here. Use one of {', '.join(known)}."
-        raise ApiError(404, message, "model", "model_not_found")
+    if name in known or SNAPSHOT.sub("", name) in known:
+        return []
+    if OTHER_MODELS.fullmatch(name[:200]):
+        return [f"The server's model, {Path(options.model).name}, stood in for {name!r:.80}."]
+    message = f"There is no model {name!r:.80} here. Use one of {', '.join(known)}."
+    raise ApiError(404, message, "model", "model_not_found")
 
 
 async def read_form(request: Request, limit: int) -> FormData:
@@ -96,12 +104,13 @@ def parse(form: FormData, defaults: Options) -> TranscriptionRequest:
     file, fields = form.get("file"), _Fields(form)
     if not isinstance(file, UploadFile):
         raise ApiError(400, "Send the audio as a file in the field 'file'.", "file")
-    check_model(fields.one("model") or "sat", defaults)
+    notices = check_model(fields.one("model") or "sat", defaults)
+    ignored = fields.values.keys() - KNOWN_FIELDS
     format = fields.among("response_format", FORMATS, "json")[-1]
     stream, references = fields.switch("stream"), _references(fields)
     if stream and format not in STREAMED_FORMATS:
-        message = f"{format} can't be streamed; {', '.join(STREAMED_FORMATS)} can."
-        raise ApiError(400, message, "stream")
+        stream, ignored = False, ignored | {"stream"}  # As OpenAI does for whisper-1.
+    notices += [f"The field {name!r:.40} was ignored." for name in sorted(ignored)]
     options = replace(defaults.but(**_changes(fields, defaults)), state=False)
     return TranscriptionRequest(
         audio=Upload(one_line(file.filename or "")[-200:] or "file", file.file),
@@ -111,7 +120,7 @@ def parse(form: FormData, defaults: Options) -> TranscriptionRequest:
         granularities=fields.among("timestamp_granularities", ("segment", "word"), "segment"),
         stream=stream,
         verbatim=fields.switch("verbatim"),
-        ignored=tuple(sorted(fields.values.keys() - KNOWN_FIELDS)),
+        notices=tuple(notices),
     )
 
 

@@ -31,8 +31,10 @@ class Answer:
 
     def response(self) -> Response:
         format = self.request.format
+        named = self.transcript.rename(self.names)
+        if format == "sat_json":
+            return Response(named.render("json"), media_type="application/json")
         if format in ("srt", "vtt"):
-            named = self.transcript.rename(self.names)
             return PlainTextResponse(named.render(format, verbatim=self.request.verbatim))
         if format == "text":
             return PlainTextResponse(self._summary["text"] + "\n")
@@ -88,11 +90,10 @@ class Answer:
     def _summary(self) -> Json:
         transcript = self.transcript
         spoken = dict.fromkeys([transcript.language, *(w.language for w in transcript.words)])
-        ignored = [f"The field {name!r:.40} was ignored." for name in self.request.ignored]
         return {
             "text": "".join(self._texts),
             "languages": [{"code": code} for code in spoken if code],
-            "notices": [*ignored, *transcript.run.notices],
+            "notices": [*self.request.notices, *transcript.run.notices],
         }
 
     @property

@@ -39,7 +39,7 @@ def routes(site: Site) -> list[Route]:
     return [
         Route("/health", lambda request: JSONResponse({"status": "ok"})),
         Route("/v1/models", api.models),
-        Route("/v1/models/{name}", api.model),
+        Route("/v1/models/{name:path}", api.model),
         Route("/v1/audio/transcriptions", api.transcribe, methods=["POST"]),
         Route("/v1/{rest:path}", _unknown, methods=METHODS),
     ]
