@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from html import escape, unescape
 from pathlib import Path
 
 from sat.errors import SatError
-from sat.formats.imports.captions import Caption, spoken_segments
-from sat.formats.json_values import read_text
+from sat.files import read_text
+from sat.formats.imports.captions import spoken_segments
+from sat.formats.imports.cues import parse_cues
 from sat.formats.segments import Segment
 from sat.layout.cues import cues
 from sat.layout.passages import fine_clock, shown_name
@@ -32,30 +34,20 @@ def dumps(transcript: Transcript, style: Style) -> str:
 
 def read_vtt(path: Path) -> list[Segment]:
     """A segment for each voice in each cue. Its speaker is empty where the file names none."""
-    import webvtt
-    from webvtt.errors import MalformedCaptionError, MalformedFileError
-
-    text = read_text(path).strip()
-    try:
-        found = webvtt.from_string(text).captions
-    except (MalformedFileError, MalformedCaptionError) as error:
-        raise SatError(f"{path}: not WebVTT subtitles: {error}") from None
-    if "-->" in text and not found:
-        raise SatError(f"{path}: no cue has times like 00:00:01.000 --> 00:00:02.500")
-    captions = [
-        Caption(_seconds(cue.start), _seconds(cue.end), unescape(TAG.sub("", said)), voice)
-        for cue in found
-        for voice, said in _voices(cue.raw_text)
-    ]
-    return spoken_segments(captions, path)
+    text = read_text(path)
+    found = parse_cues(text, path)
+    if not found and not text.lstrip().startswith("WEBVTT"):
+        raise SatError(f"{path}: not WebVTT subtitles: it has no cue")
+    return spoken_segments(
+        [
+            replace(cue, text=unescape(TAG.sub("", said)).strip(), voice=voice)
+            for cue in found
+            for voice, said in _voices(cue.text)
+        ]
+    )
 
 
 def _voices(text: str) -> Iterator[tuple[str, str]]:
     unvoiced, *parts = VOICE.split(text)
     yield "", unvoiced
     yield from zip(map(unescape, parts[::2]), parts[1::2], strict=True)
-
-
-def _seconds(time: str) -> float:
-    hours, minutes, seconds = map(float, time.split(":"))
-    return round(3600 * hours + 60 * minutes + seconds, 3)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sat.formats.segments import Segment
-from sat.layout.order import reading_order
-from sat.layout.passages import continues
+from sat.layout.order import in_reading_order
+from sat.text.punctuation import continues
 from sat.transcript import Transcript, Word
 
 Regions = list[tuple[float, float]]
@@ -30,8 +30,8 @@ class Annotation:
         return ", ".join(self.origins)
 
 
-def of_transcript(transcript: Transcript, origin: str) -> Annotation:
-    words = _written([transcript.words[index] for index in reading_order(transcript.words)])
+def of_transcript(transcript: Transcript, origin: str, reorder: bool = True) -> Annotation:
+    words = _written(in_reading_order(transcript.words) if reorder else transcript.words)
     text = [word.text for word in words], [word.speaker or "unknown" for word in words]
     turns = [(turn.start, turn.end, turn.speaker) for turn in transcript.turns]
     timed, worded = turns or not words, words or not turns  # With neither, it was silence.

@@ -1,6 +1,5 @@
 """From one side's files and folders to its annotations, by recording."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,16 +7,14 @@ from typing import Any
 
 from sat import progress
 from sat.errors import SatError
-from sat.formats import FORMATS, native, stm, whisperx
+from sat.formats import FORMATS, native, stm
 from sat.formats.ctm import read_ctm
 from sat.formats.diarizationlm import parse_utterances
 from sat.formats.ids import field_id, recording_id
-from sat.formats.json_values import read_json
+from sat.formats.imports import transcripts
+from sat.formats.imports.words import read_document
 from sat.formats.rttm import read_rttm
 from sat.formats.seglst import parse_seglst
-from sat.formats.segments import Segment, in_order
-from sat.formats.srt import read_srt
-from sat.formats.vtt import read_vtt
 from sat.scoring.annotations import Annotation, of_segments, of_transcript
 from sat.store import receipts
 from sat.transcript import Transcript, Word
@@ -32,7 +29,7 @@ class Side:
     preferred: tuple[tuple[str, ...], ...]  # Only the first group with the recording is read.
 
 
-_LESSER = ("whisperx", "ctm", "vtt", "srt")  # They name no recording, or seldom a speaker.
+_LESSER = ("foreign", "ctm", "vtt", "srt")  # They name no recording, or seldom a speaker.
 # A transcript that lies beside other references was most likely made by a run, so it comes last.
 REFERENCE = Side(
     "ref_text", "ref_spk", (("rttm", "stm", "seglst", "utterances", *_LESSER), ("transcript",))
@@ -145,30 +142,26 @@ def _read_file(path: Path, side: Side) -> _Found:
             }
         case "ctm":
             return "ctm", {name: _from_words(words, path) for name, words in read_ctm(path).items()}
-        case "srt":
-            return "srt", _unnamed(read_srt(path), path)
-        case "vtt":
-            return "vtt", _unnamed(read_vtt(path), path)
+        case "srt" | "vtt" as kind:
+            return kind, _foreign(transcripts.load(path), path)
         case None if path.exists():
             endings = ".rttm, .stm, .ctm, .srt, .vtt or .json"
             raise SatError(f"{path}: unknown format; the name must end in {endings}")
-    return _from_json(read_json(path), path, side)
+    return _from_json(read_document(path), path, side)
 
 
 def _from_json(document: Any, path: Path, side: Side) -> _Found:
     if native.is_transcript(document):
         transcript = native.from_document(document, str(path))
         return _from_transcript(transcript, str(path), path.stem)
+    if transcripts.is_foreign_document(document):
+        return "foreign", _foreign(transcripts.from_document(document, path), path)
     if isinstance(document, list):
         found = parse_seglst(document, path).items()
         return "seglst", {name: of_segments(segments, str(path)) for name, segments in found}
-    if whisperx.has_segments(document):
-        return "whisperx", _unnamed(whisperx.parse_segments(document, path), path)
     if isinstance(document, dict) and "utterances" in document:
         return "utterances", from_utterances(document, path, side)
-    raise _OtherJson(
-        f"{path}: not a sat transcript, SegLST, or the JSON of DiarizationLM, WhisperX or OpenAI"
-    )
+    raise _OtherJson(f"{path}: not a sat transcript, SegLST, or the JSON of a tool that sat knows")
 
 
 def from_utterances(document: Any, path: Path, side: Side) -> dict[str, Annotation]:
@@ -191,11 +184,10 @@ def _from_words(words: list[Word], path: Path) -> Annotation:
     return of_transcript(Transcript(tuple(sorted(spaced, key=lambda w: w.start))), str(path))
 
 
-def _unnamed(segments: list[Segment], path: Path) -> dict[str, Annotation]:
-    """A file that doesn't say which recording it is of goes by its own name."""
-    return {_stem(path): of_segments(in_order(segments), str(path))}
+def _foreign(transcript: Transcript, path: Path) -> dict[str, Annotation]:
+    """Another tool's file goes by its own name, and its words are scored in their own order."""
+    return {_stem(path): of_transcript(transcript, str(path), reorder=False)}
 
 
 def _stem(path: Path) -> str:
-    stem = Path(path.stem).stem if path.suffix.lower() == ".txt" else path.stem
-    return re.sub(r"(?i)\.(whisperx|seglst|diarized)$", "", stem)
+    return transcripts.recording_stem(path.with_suffix("") if path.suffix == ".txt" else path)

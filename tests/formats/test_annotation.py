@@ -14,8 +14,8 @@ from transcripts import HOSTILE, any_transcript, at_once, said, spoken
 from sat.errors import SatError
 from sat.formats import is_export
 from sat.formats.ctm import read_ctm
+from sat.formats.imports.transcripts import load
 from sat.formats.imports.words import read_words
-from sat.formats.whisperx import parse_segments
 from sat.transcript import Run, Source, Transcript, Turn, Word
 
 TALK = at_once(
@@ -159,27 +159,6 @@ def test_whisperx_json_is_read_back_as_segments_and_as_words(tmp_path):
         "end": 1.2,
         "speaker": "SPEAKER_01",
     }
-    found = [(segment.speaker, segment.text) for segment in parse_segments(document, path)]
-    assert found == [("Host", "Say =1+1."), ("Host", "Now."), ("SPEAKER_01", "No.")]
+    found = [(paragraph.speaker, paragraph.text) for paragraph in load(path).paragraphs]
+    assert found == [("Host", "Say =1+1. Now."), ("SPEAKER_01", "No.")]
     assert read_words(path).words == read_words(transcript).words
-
-
-def test_a_segment_is_parted_where_its_words_change_speaker(tmp_path):
-    words = [
-        {"word": "In", "start": 0, "end": 1, "speaker": "A"},
-        {"word": "1999?"},
-        {"word": "Yes.", "start": 2, "end": 3, "speaker": "B"},
-    ]
-    diarized = {
-        "type": "transcript.text.segment",
-        "speaker": "A",
-        "start": 3,
-        "end": 4,
-        "text": " Oh.",
-    }
-    segments = [
-        {"start": 0, "end": 3, "text": "In 1999? Yes.", "speaker": "A", "words": words},
-        diarized,
-    ]
-    found = [(s.speaker, s.text, s.start) for s in parse_segments({"segments": segments}, tmp_path)]
-    assert found == [("A", "In 1999?", 0), ("B", "Yes.", 2), ("A", "Oh.", 3)]

@@ -1,68 +1,52 @@
-"""Finding who speaks in subtitles that were made elsewhere."""
+"""Who says what in the cues of a subtitle file."""
 
 import re
-from collections import Counter
-from dataclasses import dataclass
-from pathlib import Path
-from unicodedata import normalize
+from collections.abc import Iterator
+from dataclasses import replace
 
-from sat.formats.rows import span
+from sat.formats.imports.cues import Cue
+from sat.formats.imports.labels import (
+    find_names,
+    first_label,
+    looks_named,
+    speaker_of,
+    split_label,
+    visible,
+)
 from sat.formats.segments import Segment
-from sat.layout.passages import one_line
 
-INVISIBLE = re.compile("[\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069]")
-# "Ann Lee: ", or WhisperX's "[SPEAKER_00]: ". The colon of "10:30" has no space after it.
-LABEL = re.compile(r"(?:- |>> )?(?:\[([^\]\n]+)\]|([^:\n?!]{1,40})):(?:\s+|$)")
+_MEET_NAME = re.compile(r"(?:\A|^-\n)\((.+)\)\n", re.MULTILINE)  # Google Meet gives it a line.
 
 
-@dataclass(frozen=True)
-class Caption:
-    start: float
-    end: float
-    text: str
-    voice: str = ""
-
-
-def spoken_segments(captions: list[Caption], path: Path) -> list[Segment]:
-    """A cue with no name belongs to the last one named."""
-    texts = [normalize("NFC", INVISIBLE.sub("", caption.text)).strip() for caption in captions]
-    said = [(caption, text) for caption, text in zip(captions, texts, strict=True) if text]
-    voices = {one_line(caption.voice) for caption, _ in said} - {""}
-    names = voices or _names([_label(text)[0] for _, text in said])
-    dialogue = (line for _, text in said for line in text.split("\n") if line.startswith("- "))
-    names |= {name for name, _ in map(_label, dialogue) if name and _looks_named(name)}
+def spoken_segments(cues: list[Cue]) -> list[Segment]:
+    """A segment for each speaker in each cue. A cue with no name belongs to the last one named."""
+    cues = [cue for cue in cues if visible(cue.text)]
+    if 2 * sum(bool(_MEET_NAME.match(cue.text)) for cue in cues) > len(cues):
+        cues = [part for cue in cues for part in _by_meet_name(cue)]
+    names = _names(cues)
     segments, speaker = [], ""
-    for number, (caption, text) in enumerate(said, 1):
-        speaker = one_line(caption.voice) or speaker
+    for cue in cues:
+        speaker = visible(cue.voice) or speaker
         parts: list[tuple[str, str]] = []
-        for line in text.split("\n"):
-            name, rest = _label(line)
-            if name in names:
-                speaker, line = name, rest
-            if parts and name not in names:
+        for line in cue.text.split("\n"):
+            name, line = split_label(line, names)
+            speaker = name or speaker
+            if parts and not name:
                 line = f"{parts.pop()[1]} {line}"
             parts.append((speaker, line))
-        times = span(caption.start, caption.end, f"{path}: cue {number}")
-        segments += [Segment(who, one_line(words), *times) for who, words in parts]
+        segments += [Segment(speaker_of(who), visible(s), cue.start, cue.end) for who, s in parts]
     return segments
 
 
-def _label(text: str) -> tuple[str, str]:
-    found = LABEL.match(text)
-    return (one_line(found[1] or found[2]), text[found.end() :]) if found else ("", text)
+def _names(cues: list[Cue]) -> set[str]:
+    voices = {visible(cue.voice) for cue in cues} - {""}
+    dialogue = (line for cue in cues for line in cue.text.split("\n") if line.startswith("- "))
+    dashed = {label for label in map(first_label, dialogue) if label and looks_named(label)}
+    return (voices or find_names([cue.text for cue in cues])) | dashed
 
 
-def _names(labels: list[str]) -> set[str]:
-    """Which of the cues' openings are names, and not the likes of "The answer is:". A heuristic."""
-    counts = Counter(filter(None, labels))
-    if all(labels):
-        return set(counts)
-    names = {label for label in counts if counts[label] > 1 or _looks_named(label)}
-    if labels[0]:
-        return names | {labels[0]}
-    return names if counts.total() > 2 else set()  # The first cue may be a title, or music.
-
-
-def _looks_named(label: str) -> bool:
-    words = label.split()
-    return len(words) <= 3 and not any(word[0].islower() for word in words)
+def _by_meet_name(cue: Cue) -> Iterator[Cue]:
+    unnamed, *parts = _MEET_NAME.split(cue.text)
+    for voice, text in [("", unnamed), *zip(parts[::2], parts[1::2], strict=True)]:
+        if text.strip():
+            yield replace(cue, text=text.strip(), voice=voice)

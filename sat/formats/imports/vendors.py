@@ -1,11 +1,11 @@
-"""What services and whisper.cpp return, as the list of words in seconds that the others give."""
+"""What the services and whisper.cpp return, in the shape that Whisper and its kin use."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from sat.text.punctuation import continues
+from sat.formats.imports import whisper_cpp
 
-Entry = dict[str, Any]
+Json = dict[str, Any]
 LONGEST_WORD = 30  # seconds; a word that seems longer is timed in milliseconds
 
 
@@ -25,7 +25,9 @@ def in_common_shape(document: Any) -> Any:
     results = field(document, "results")
     try:
         if field(document, "transcription") is not None:
-            return _whisper_cpp(document)
+            return whisper_cpp.from_command(document)
+        if whisper_cpp.is_from_server(document):
+            return whisper_cpp.from_server(document)
         if field(results, "channels") is not None:
             return _deepgram(results)
         if field(results, "transcripts") is not None:
@@ -39,34 +41,12 @@ def in_common_shape(document: Any) -> Any:
     return document
 
 
-def _whisper_cpp(document: Entry) -> Entry:
-    """Offsets are milliseconds. With `-ojf` segments have tokens; with `-ml 1` they are tokens."""
-    words: list[Entry] = []
-    for segment in document["transcription"]:
-        tokens = [t for t in segment.get("tokens", ()) if not t["text"].startswith(("[_", "<|"))]
-        # A token may hold half a character, and then only the segment's text is right.
-        whole = "".join(token["text"] for token in tokens) == segment["text"]
-        timed = tokens and whole and all("offsets" in token for token in tokens)
-        for piece in tokens if timed else [segment]:
-            text, chance = piece["text"], piece.get("p")
-            start, end = (piece["offsets"][key] / 1000 for key in ("from", "to"))
-            if words and (continues(words[-1]["text"], text) or not _is_spoken(text)):
-                words[-1].update(text=words[-1]["text"] + text, end=max(end, words[-1]["end"]))
-            else:
-                words.append({"text": text, "start": start, "end": end, "confidence": chance})
-    said = [word for word in words if word["text"].strip() != "[BLANK_AUDIO]"]
-    return {"words": said, "language": field(field(document, "result"), "language")}
-
-
-def _is_spoken(text: str) -> bool:
-    return text[:1].isspace() or any(map(str.isalnum, text))
-
-
-def _deepgram(results: Any) -> Entry:
+def _deepgram(results: Any) -> Json:
     """Times are seconds. Each channel has its own alternatives, the best first."""
     channels = field(results, "channels")
     words = [
-        _entry(word, field(word, "punctuated_word") or field(word, "word"), 1, number)
+        _word(word, field(word, "punctuated_word", "word"), 1)
+        | {"speaker": _label(number if len(channels) > 1 else None, field(word, "speaker"))}
         for number, channel in enumerate(channels)
         for best in field(channel, "alternatives")[:1]
         for word in field(best, "words")
@@ -74,21 +54,32 @@ def _deepgram(results: Any) -> Entry:
     return {"words": words, "language": field(next(iter(channels), None), "detected_language")}
 
 
-def _amazon(results: Entry) -> Entry:
-    """Times are seconds, as text. Punctuation is an item of its own, with no times."""
+def _amazon(results: Json) -> Json:
+    """Times are seconds, as text. Older jobs give speakers only in a list of their own."""
     channels = field(field(results, "channel_labels"), "channels") or [results]
-    words = [word for n, each in enumerate(channels) for word in _amazon_words(each["items"], n)]
+    speakers = {
+        item["start_time"]: item["speaker_label"]
+        for segment in field(field(results, "speaker_labels"), "segments") or ()
+        for item in segment["items"]
+    }
+    words = [
+        word
+        for number, channel in enumerate(channels)
+        for word in _amazon_words(channel["items"], speakers, number if channels[1:] else None)
+    ]
     return {"words": words, "language": results.get("language_code")}
 
 
-def _amazon_words(items: list[Entry], channel: int) -> list[Entry]:
-    words: list[Entry] = []
+def _amazon_words(items: list[Json], speakers: Json, channel: int | None) -> list[Json]:
+    """Punctuation is an item of its own, with no times."""
+    words: list[Json] = []
     opening = ""
     for item in items:
         best = item["alternatives"][0]
         if item["type"] != "punctuation":
             times = {"start": item["start_time"], "end": item["end_time"]}
-            known = {"confidence": best.get("confidence"), "speaker": channel}
+            speaker = item.get("speaker_label") or speakers.get(item["start_time"])
+            known = {"confidence": best.get("confidence"), "speaker": _label(channel, speaker)}
             words.append({"word": opening + best["content"]} | times | known)
             opening = ""
         elif words and best["content"] not in "¿¡":
@@ -111,15 +102,22 @@ def _is_assemblyai(document: Any) -> bool:
     return shaped and any(field(w, "end") - field(w, "start") > LONGEST_WORD for w in words)
 
 
-def _assemblyai(document: Any) -> Entry:
+def _assemblyai(document: Any) -> Json:
     words = [
-        _entry(word, field(word, "text"), 1000, field(word, "channel", "speaker"))
+        _word(word, field(word, "text"), 1000) | {"speaker": field(word, "speaker", "channel")}
         for word in field(document, "words") or document
     ]
     response = field(document, "json_response") or document  # Its SDK keeps the JSON there.
     return {"words": words, "language": field(response, "language_code")}
 
 
-def _entry(word: Any, text: str, per_second: int, voice: object) -> Entry:
+def _word(word: Any, text: str, per_second: int) -> Json:
     times = {key: field(word, key) / per_second for key in ("start", "end")}
-    return {"word": text, "confidence": field(word, "confidence"), "speaker": voice} | times
+    return {"word": text, "confidence": field(word, "confidence")} | times
+
+
+def _label(channel: int | None, speaker: object) -> object:
+    """Speakers are numbered anew on each channel, so where there are several it is in the label."""
+    if channel is None:
+        return speaker
+    return channel if speaker is None else f"{channel}-{speaker}"
