@@ -2,7 +2,7 @@
 
 A file is written whole or not at all, and no more readable than what it was made from. One that sat
 can't make again is never replaced without a copy that a notice names, and no copy replaces an
-earlier one. Callers say which files those are, with `keep`.
+earlier one. Callers say which files those are, with `backup`.
 """
 
 import os
@@ -66,54 +66,57 @@ def read_text(path: Path, opening: str = "") -> str:
 
 
 def write_atomic(
-    path: StrPath, data: bytes | str, *, private: bool = False, sources: Sources = ()
+    path: StrPath,
+    data: bytes | str,
+    *,
+    private: bool = False,
+    sources: Sources = (),
+    backup: bool = False,
 ) -> None:
+    """As `replacing`. With `backup`, a file that holds something else is copied first."""
+    content = data.encode() if isinstance(data, str) else data
     with replacing(path, private=private, sources=sources) as stream:
-        stream.write(_encoded(data))
+        stream.write(content)
+        if backup and Path(path).is_file() and Path(path).read_bytes() != content:
+            keep_copy(Path(path))
 
 
 @contextmanager
-def replacing(path: StrPath, *, private: bool = False, sources: Sources = ()) -> Iterator[BinaryIO]:
+def replacing(
+    path: StrPath, *, private: bool = False, sources: Sources = (), like: Path | None = None
+) -> Iterator[BinaryIO]:
     """A stream whose content takes the place of `path` if the block ends without an error.
 
     A file that exists keeps its permissions and a new one follows the umask, but whoever can't
     read one of `sources` gets none. `private` leaves it to its owner. Links are written through.
+    A file that will be moved over another has the permissions, and in messages the name, of `like`.
     """
     path = Path(path)
-    with _naming(path):
+    with writing(like or path):
         if path.exists() and not path.is_file():  # A pipe or device must not be renamed over.
             with path.open("wb") as stream:
                 yield stream
-        else:
-            with _Draft(path, private, sources) as draft:
-                yield draft.stream
-                draft.sync()
-                draft.swap()
+            return
+        target = Path(os.path.realpath(path))
+        with _temporary(target.parent, 0o600 if private else _audience(sources, None)) as temporary:
+            name, stream = temporary
+            if not private:
+                with suppress(OSError):  # No such file yet, or a file system without modes.
+                    shutil.copymode(like or target, name)
+                restrict([name], sources)
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+            if sys.platform == "win32":  # It renames no open file.
+                stream.close()
+            name.replace(target)
 
 
 def write_together(
     contents: Mapping[Path, bytes | str], *, sources: Sources = (), keep: Collection[Path] = ()
 ) -> None:
-    """Replace all the files, in order, or none. Those in `keep` that change are copied first."""
-    before: dict[Path, bytes | None] = {}
-    drafts = {}
-    with ExitStack() as opened, ExitStack() as undo:
-        for path, content in contents.items():
-            with _naming(path):
-                if path.exists() and not path.is_file():
-                    raise SatError(f"{path}: is {'a folder' if path.is_dir() else 'not a file'}")
-                before[path] = path.read_bytes() if path.exists() else None
-                draft = drafts[path] = opened.enter_context(_Draft(path, False, sources))
-                draft.stream.write(_encoded(content))
-                draft.sync()
-        for path in contents:
-            if path in keep and before[path] not in (None, _encoded(contents[path])):
-                keep_copy(path)
-        for path, draft in drafts.items():
-            with _naming(path):
-                draft.swap()  # Windows refuses this while another program has the file open.
-            undo.callback(_restore, draft.target, before[path])
-        undo.pop_all()
+    for path, content in contents.items():  # Until its callers have moved to `write_atomic`.
+        write_atomic(path, content, sources=sources, backup=path in keep)
 
 
 def keep_copy(path: Path) -> Path:
@@ -121,11 +124,11 @@ def keep_copy(path: Path) -> Path:
     is_folder = path.is_dir()
     for number in count():
         copy = path.with_name(f"{path.name}.bak{number or ''}")
-        with _naming(copy), suppress(FileExistsError):
+        with writing(copy), suppress(FileExistsError):
             # This claims the name, even against another process.
             copy.mkdir(0o700) if is_folder else copy.touch(exist_ok=False)
             break
-    with ExitStack() as undo, _naming(copy):
+    with ExitStack() as undo, writing(copy):
         undo.callback(shutil.rmtree if is_folder else os.unlink, copy)
         if is_folder:
             shutil.copytree(path, copy, symlinks=True, dirs_exist_ok=True)
@@ -149,7 +152,7 @@ def check_writable(folder: StrPath) -> None:
     """Make `folder` and prove that files can be written in it."""
     try:
         # Not with `tempfile`, which on Windows takes a refusal for a clash of names and goes on.
-        with _Draft(Path(folder) / "probe", private=True, sources=()):
+        with _temporary(Path(folder), 0o600):
             pass
     except FileExistsError as error:
         raise SatError(f"{folder}: is a file, not a folder") from error
@@ -157,61 +160,30 @@ def check_writable(folder: StrPath) -> None:
         raise SatError(f"{folder}: can't be written to: {error.strerror}") from error
 
 
-def _encoded(data: bytes | str) -> bytes:
-    return data.encode() if isinstance(data, str) else data
-
-
 @contextmanager
-def _naming(path: Path) -> Iterator[None]:
+def writing(path: Path) -> Iterator[None]:
+    """Turn the system's errors into one line that names `path`."""
     try:
         yield
     except OSError as error:
         raise SatError(f"{path}: can't be written: {error.strerror or error}") from error
 
 
-def _restore(path: Path, content: bytes | None) -> None:
-    if content is None:
-        path.unlink()
-    else:
-        write_atomic(path, content)
-
-
-class _Draft:
-    """A hidden file beside its target. It is locked while in use, so a killed run's is known."""
-
-    def __init__(self, path: Path, private: bool, sources: Sources) -> None:
-        self.target = Path(os.path.realpath(path))
-        self._path = self.target.with_name(f".sat-{secrets.token_hex(6)}.tmp")
-        self._private, self._sources = private, sources
-
-    def __enter__(self) -> "_Draft":
-        folder = self.target.parent
-        folder.mkdir(parents=True, exist_ok=True)
-        _sweep(folder)
-        mode = 0o600 if self._private else 0o666 & _audience(self._sources, None)
-        self.stream = open(self._path, "xb", opener=lambda name, flags: os.open(name, flags, mode))
+@contextmanager
+def _temporary(folder: Path, mode: int) -> Iterator[tuple[Path, BinaryIO]]:
+    """A hidden file. It is locked while in use, so that one left by a killed run is known."""
+    folder.mkdir(parents=True, exist_ok=True)
+    _sweep(folder)
+    path = folder / f".sat-{secrets.token_hex(6)}.tmp"
+    stream = open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode & 0o666))  # noqa: SIM115
+    try:
         with suppress(OSError):  # A file system without locks.
-            _lock(self.stream)
-        with suppress(OSError):  # No such file yet, or a file system without modes.
-            if not self._private:
-                own = self._path.stat()
-                mode = stat.S_IMODE((self.target.stat() if self.target.exists() else own).st_mode)
-                self._path.chmod(mode & _audience(self._sources, own.st_gid))
-        return self
-
-    def sync(self) -> None:
-        self.stream.flush()
-        os.fsync(self.stream.fileno())
-
-    def swap(self) -> None:
-        if sys.platform == "win32":  # It renames no open file.
-            self.stream.close()
-        self._path.replace(self.target)
-
-    def __exit__(self, *_: object) -> None:
+            _lock(stream)
+        yield path, stream
+    finally:
         with suppress(OSError):  # What is unwritten by now has been reported, or isn't wanted.
-            self.stream.close()
-        self._path.unlink(missing_ok=True)
+            stream.close()
+        path.unlink(missing_ok=True)
 
 
 def _audience(sources: Iterable[StrPath | None], group: int | None) -> int:
@@ -234,7 +206,7 @@ def _lock(stream: BinaryIO) -> None:
 
 @cache
 def _sweep(folder: Path) -> None:
-    """Delete the drafts that killed runs left. A new, empty one may be about to be locked."""
+    """Delete the hidden files that killed runs left. A new, empty one may be about to be locked."""
     for path in folder.glob(f".sat-{'[0-9a-f]' * 12}.tmp"):
         with suppress(OSError):
             own = path.lstat()

@@ -4,25 +4,28 @@ Their receipt says from which recording and with which settings each was written
 """
 
 import os
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from kaldi_stage.types import Samples
 from sat import progress
+from sat.audio.finder import remember_recording
 from sat.batch.plan import Item
 from sat.batch.report import Row, describe, impersonal
 from sat.errors import SatError
 from sat.files import check_writable
-from sat.formats import native
+from sat.formats import native, render_at
 from sat.layout.style import PLAIN, Style
 from sat.runtime.state import digest
-from sat.store.receipts import Exports, Written, content_hash
+from sat.store.receipts import Exports, Written
+from sat.store.transactions import Transaction, content_hash, recover, transaction
 from sat.transcript import Transcript
 
 WAY_OUT = "choose another -o, or pass --overwrite, which keeps a copy"
+EARLIER_DEFAULT = "large-v3-turbo"  # What this model transcribed is not done again by `auto`.
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Outputs:
         self.item, self._where = item, destination
         self._stem = destination.folder / item.place
         check_writable(self._stem.parent)
+        recover(self._stem.parent)
         self._exports = Exports(self._stem)
         paths = (self._exports.paths[format] for format in destination.formats)
         self.names = tuple(path.relative_to(destination.folder).as_posix() for path in paths)
@@ -58,28 +62,38 @@ class Outputs:
         if self._where.overwrite or not (recording or known):
             return None
         made = self._made(recording or receipt.recording)
-        stored = exports.last("json") or self._adopt(made)
-        stored = stored if stored and stored.job == made.job else None
-        if stored and not exports.untouched("json"):
+        stored = exports.last("json")
+        adopted = not stored and self._has_json_of(made)
+        has_json = adopted or (stored is not None and stored.job == made.job)
+        if has_json and not exports.untouched("json"):
             made = replace(made, edits=exports.hash("json"))
-        due = [format for format in self._where.formats if self._is_due(format, made, bool(stored))]
-        if due and (not stored or ("html" in due and audio is None)):
+        due = [format for format in self._where.formats if self._is_due(format, made, has_json)]
+        if due and (not has_json or ("html" in due and audio is None)):
             return None
-        changed = self._export(due, made, audio) if due else False
-        if not known or receipt.job != made.job:  # It was copied or touched, or is wanted again.
-            self._exports.write({}, self._sources, **self._asked(made))
-        summary = dict(receipt.figures.get(made.job, {}))
-        with suppress(SatError):  # A slip in editing doesn't undo the work.
-            summary |= describe(native.load(exports.paths["json"])) if stored else {}
+        summary, contents, backup = dict(receipt.figures.get(made.job, {})), {}, []
+        if has_json:
+            summary |= describe(transcript := self._stored_transcript())
+            contents, backup = self._render_due(transcript, due, made, audio)
+        changed = any(content_hash(new) != exports.hash(f) for f, (new, _) in contents.items())
+        if contents or adopted or not known or receipt.job != made.job:
+            with self._writing() as change:
+                if has_json and self._exports.hash("json") != exports.hash("json"):
+                    return self.finished(recording, audio)  # It has just been edited.
+                self._exports.hashes |= exports.hashes
+                if adopted:  # With no hash, it never counts as untouched.
+                    self._exports.receipt.written["json"] = [made]
+                sources = [*self._sources, exports.paths["json"]]
+                self._exports.write(change, contents, sources, backup, **self._asked(made))
+        self._remember(made)
         return Row(self.item.name, "done" if changed else "skipped", self.names, summary)
 
     def check(self, recording: str) -> None:
         """Refuse before the work what `write` would refuse after it."""
-        made = self._made(recording)
-        receipt = self._exports.receipt
-        is_own = receipt.recording == recording or receipt.origin == (made.origin or "")
+        made, receipt = self._made(recording), self._exports.receipt
+        is_own = receipt.recording == recording or receipt.origin == (self.item.origin or "")
         if is_own and receipt.job != made.job:  # Should this job fail, the files are outdated.
-            self._exports.write({}, self._sources, job=made.job)
+            with self._writing() as change:
+                self._exports.write(change, {}, self._sources, job=made.job)
         self._irreplaceable(made)
 
     def write(
@@ -88,56 +102,72 @@ class Outputs:
         recording: str,
         summary: dict[str, Any],
         audio: Samples | None = None,
-        draft: bool = False,  # A draft never counts as finished.
+        unrefined: bool = False,  # Such a transcript never counts as finished.
     ) -> None:
         transcript = replace(transcript, id=self.item.id or transcript.id)
         made, style = self._made(recording), self._where.style
-        version = replace(made, job="draft") if draft else made
+        version = replace(made, job="draft") if unrefined else made
         contents = {
             format: (
-                self._exports.render(transcript, format, style, audio),
+                render_at(self._exports.paths[format], transcript, format, style, audio),
                 version.styled(format, style),
             )
             for format in self._where.formats
         }
-        exports = self._exports = Exports(self._stem)  # Somebody may have edited while we worked.
-        keep = self._irreplaceable(made)
-        jobs = {each.job for versions in exports.receipt.written.values() for each in versions}
-        figures = {job: own for job, own in exports.receipt.figures.items() if job in jobs}
-        figures[made.job] = impersonal(summary)
-        exports.write(contents, self._sources, keep, figures=figures, **self._asked(made))
-        if not draft and (left := ", ".join(path.name for path in exports.outdated())):
+        with self._writing() as change:
+            exports, backup = self._exports, self._irreplaceable(made)
+            jobs = {each.job for versions in exports.receipt.written.values() for each in versions}
+            figures = {job: own for job, own in exports.receipt.figures.items() if job in jobs}
+            figures[made.job] = impersonal(summary)
+            fields = self._asked(made) | {"figures": figures}
+            exports.write(change, contents, self._sources, backup, **fields)
+        self._remember(made)
+        if not unrefined and (left := ", ".join(path.name for path in exports.outdated())):
             with progress.recording():
                 progress.notice(f"{self._stem.parent}: from an earlier run, and left as is: {left}")
 
-    def _adopt(self, made: Written) -> Written | None:
-        """A JSON of this very job that has no receipt, as from the server, counts as edited."""
+    @contextmanager
+    def _writing(self) -> Iterator[Transaction]:
+        """Lock the folder and look at it afresh: somebody may have edited while we worked."""
+        with transaction([self._stem.parent]) as change:
+            self._exports = Exports(self._stem)
+            yield change
+
+    def _remember(self, made: Written) -> None:
+        if self.item.origin and self._exports.last("json"):
+            files = self.item.files
+            remember_recording(self._stem.parent, files, None if files[1:] else made.recording)
+
+    def _has_json_of(self, made: Written) -> bool:
+        """Whether a JSON that has no receipt, as from the server, was made by this very job."""
         with suppress(SatError):
             found = native.load(self._exports.paths["json"])
             settings = {k: v for k, v in found.run.settings.items() if k not in ("sat", "tracks")}
-            same = settings == self.item.options.settings(made.with_words)
-            if same and found.source and found.source.sha256 == made.recording:
-                self._exports.adopt("json", made, self._sources)
-                return made
-        return None
+            same = settings in self._settings()
+            return same and found.source is not None and found.source.sha256 == made.recording
+        return False
+
+    def _stored_transcript(self) -> Transcript:
+        try:
+            transcript = native.load(self._exports.paths["json"])
+        except SatError as error:
+            raise SatError(f"{error}; mend it, or pass --overwrite to transcribe again") from None
+        return replace(transcript, inputs=self.item.files)  # ELAN's file links to them.
 
     def _is_due(self, format: str, made: Written, has_json: bool) -> bool:
         last = self._exports.last(format)
+        if format == "json":
+            return not has_json
         if not last or last.job != made.job:
             return True
         behind = has_json and last.edits != made.edits and self._exports.untouched(format)
-        return format != "json" and bool(
-            behind or last.style != made.styled(format, self._where.style).style
-        )
+        return bool(behind or last.style != made.styled(format, self._where.style).style)
 
-    def _export(self, formats: list[str], made: Written, audio: Samples | None) -> bool:
-        """Write these from the stored transcript, and say whether any file has changed."""
-        exports, file, style = self._exports, self._exports.paths["json"], self._where.style
-        transcript = native.load(file)
-        if transcript.source and self.item.origin:  # ELAN's file links to the recording.
-            source = replace(transcript.source, path=self.item.files[0].absolute())
-            transcript = replace(transcript, source=source)
-        contents, keep = {}, []
+    def _render_due(
+        self, transcript: Transcript, formats: list[str], made: Written, audio: Samples | None
+    ) -> tuple[dict[str, tuple[bytes, Written]], list[str]]:
+        """These formats of the stored transcript, and those of them that need a backup."""
+        exports, style, contents, backup = self._exports, self._where.style, {}, []
         for format in formats:
             path = exports.paths[format]
             if path.exists():
@@ -145,16 +175,14 @@ class Outputs:
                 if not exports.is_ours(format, transcript, made.recording):
                     if not exports.last(format):
                         raise SatError(f"{path}: already exists; move it, or use `sat export`")
-                    keep.append(format)
-            content = exports.render(transcript, format, style, audio)
+                    backup.append(format)
+            content = render_at(path, transcript, format, style, audio)
             contents[format] = content, made.styled(format, style)
-        changed = any(content_hash(new) != exports.hash(f) for f, (new, _) in contents.items())
-        exports.write(contents, [*self._sources, file], keep)
-        return changed
+        return contents, backup
 
     def _irreplaceable(self, made: Written) -> list[str]:
         """The formats whose files can't be made again. Most are in the way of a job not told to."""
-        keep = []
+        backup, same_path = [], self._exports.receipt.origin == (self.item.origin or "")
         for format in self._where.formats:
             path, ours = self._exports.paths[format], self._exports.untouched(format)
             if not path.exists():
@@ -162,7 +190,7 @@ class Outputs:
             is_input = self._check_place(path)
             if not ours or ours.edits:
                 cause = "has been edited" if self._exports.last(format) else "already exists"
-            elif ours.recording != made.recording and ours.origin != (made.origin or ""):
+            elif ours.recording != made.recording and not same_path:
                 cause = "was made from another recording"
             elif ours.with_words and not made.with_words and format != "rttm":
                 cause = "holds words, which `sat diarize` would erase"
@@ -171,8 +199,8 @@ class Outputs:
             if cause and not self._where.overwrite:
                 raise SatError(f"{path}: {cause}; {WAY_OUT}")
             if cause or is_input or (ours and ours.recording != made.recording):
-                keep.append(format)
-        return keep
+                backup.append(format)
+        return backup
 
     def _check_place(self, path: Path) -> bool:
         """Refuse what is no output's place. Says whether an option names the file."""
@@ -187,13 +215,21 @@ class Outputs:
 
     def _made(self, recording: str) -> Written:
         item, with_words = self.item, self._where.with_words
-        settings, files = item.options.settings(with_words), _stamp(item.options.files.values())
-        job = digest(recording, with_words, settings, files, item.id)
-        return Written(recording, job, item.origin, with_words=with_words)
+        files, stored = _stamp(item.options.files.values()), self._exports.receipt.written
+        jobs = [digest(recording, with_words, own, files, item.id) for own in self._settings()]
+        done = [own[-1].job for own in stored.values() if own[-1].job in jobs]
+        job = done[0] if done and not self._where.overwrite else jobs[0]
+        return Written(recording, job, with_words=with_words)
+
+    def _settings(self) -> list[dict[str, Any]]:
+        """This job's settings, then others whose finished work it accepts as its own."""
+        options = self.item.options
+        earlier = [replace(options, model=EARLIER_DEFAULT)] if options.model == "auto" else []
+        return [each.settings(self._where.with_words) for each in (options, *earlier)]
 
     def _asked(self, made: Written) -> dict[str, Any]:
         """What the receipt remembers of the latest job."""
-        known = {"stamp": self._stamp, "origin": made.origin, "naming": self.item.naming}
+        known = {"stamp": self._stamp, "origin": self.item.origin, "naming": self.item.naming}
         return known | {"recording": made.recording, "job": made.job}
 
 

@@ -16,7 +16,7 @@ from sat.formats import FORMATS
 from sat.formats.ids import field_id
 from sat.options import Options
 from sat.runtime.state import digest
-from sat.store.receipts import read_receipt
+from sat.store.receipts import Exports
 
 STDIN = Path("-")
 Name = TypeVar("Name")
@@ -145,10 +145,11 @@ def _settled(
     for index, (item, places) in enumerate(zip(items, choices, strict=True)):
         origin = item.origin
         for place in (place for place in places if origin and place not in found):
-            receipt = read_receipt(output / place)
-            origins = {receipt.origin or own[-1].origin for own in receipt.written.values()}
-            contested = origins and rivals[place] > 1  # Then it is worth knowing if it was moved.
-            if origin in origins or (contested and _hash(item.files[0]) == receipt.recording):
+            receipt = Exports(output / place).receipt
+            contested = receipt.written and rivals[place] > 1  # Then see whether it was moved.
+            if origin == receipt.origin or (
+                contested and _hash(item.files[0]) == receipt.recording
+            ):
                 found[place] = index, receipt.naming
                 break
     return {index: (place, naming) for place, (index, naming) in found.items()}

@@ -38,7 +38,7 @@ def command(
     from sat.formats import parse_formats
     from sat.study import exports, folders
 
-    chosen, files = parse_formats(formats), folders.find(paths)
+    chosen, files = parse_formats(formats), folders.find(paths, read_only=True)
     if output == Path("-"):
         sys.stdout.buffer.write(exports.content(files, chosen, style, audio))
         return

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 from typing import Annotated
@@ -54,20 +55,22 @@ def command(
     from sat.study import renaming
 
     paths = [arguments[0], *takewhile(_is_path, arguments[1:])]
-    loaded = renaming.load(paths)
-    speakers = {name for each in loaded.values() for name in each.transcript.speakers}
-    names: dict[str, str] = {}
-    for pair in arguments[len(paths) :]:
-        old, new = _split(pair, speakers)
-        if names.setdefault(old, new) != new:
-            raise SatError(f"speaker {old!r} is given two names: {names[old]!r} and {new!r}")
+    names = partial(_names, arguments[len(paths) :])
     setup = Setup(embedder=embedder, backend=backend, device=device, threads=threads)
-    for path in renaming.in_transcripts(loaded, names, voices, audio, setup):
+    for path in renaming.in_transcripts(paths, names, voices, audio, setup):
         say(f"Wrote {path}")
 
 
 def _is_path(argument: str) -> bool:
     return os.path.lexists(argument) or ("=" not in argument and argument.endswith((".json", "/")))
+
+
+def _names(pairs: list[str], speakers: Collection[str]) -> dict[str, str]:
+    names: dict[str, str] = {}
+    for old, new in (_split(pair, speakers) for pair in pairs):
+        if names.setdefault(old, new) != new:
+            raise SatError(f"speaker {old!r} is given two names: {names[old]!r} and {new!r}")
+    return names
 
 
 def _split(pair: str, speakers: Collection[str]) -> tuple[str, str]:

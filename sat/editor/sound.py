@@ -8,7 +8,6 @@ import hashlib
 import os
 import re
 from base64 import b64decode, b64encode
-from collections.abc import Iterable
 from io import BytesIO
 from pathlib import Path
 
@@ -16,10 +15,10 @@ import numpy as np
 
 from kaldi_stage.types import RATE, Samples
 from sat import progress
-from sat.audio.tracks import sound_files, tracks
+from sat.audio.finder import find_recording, tracks
 from sat.errors import SatError
 from sat.files import StrPath
-from sat.transcript import Source, Transcript
+from sat.transcript import Transcript
 
 BLOCK = 30 * RATE  # samples encoded at a time
 LONG = 2 * 3600 * RATE  # Beyond this, the copy trades some fidelity for size.
@@ -34,7 +33,7 @@ class Packed(bytes):
 def sound_blocks(transcript: Transcript, audio: StrPath | Samples | Packed | None) -> str:
     """The page's elements that hold the sound. `audio` may be an earlier page."""
     if audio is None:
-        audio = find_audio(transcript, [])
+        audio = next(iter(find_recording(transcript)), None)
     if audio is None:
         progress.notice("The recording was not found, so the page will ask for it; see --audio.")
         return ""
@@ -48,19 +47,9 @@ def sound_blocks(transcript: Transcript, audio: StrPath | Samples | Packed | Non
     return "\n".join(f"{_part_tag(transcript)}{part}</script>" for part in parts)
 
 
-def find_audio(transcript: Transcript, pages: Iterable[Path]) -> Path | None:
-    """One of `pages` that has this recording's sound, or else the recording, known by its hash.
-
-    Of a recording in tracks this is the first, once all of them are found.
-    """
-    for page in pages:
-        if page.is_file() and _part_tag(transcript).encode() in page.read_bytes():
-            return page
-    source = transcript.source
-    if source is None:
-        return None
-    found = [_find(name, sha256, _folders(source)) for name, sha256 in sound_files(transcript)]
-    return found[0] if all(found) else None
+def has_sound(page: Path, transcript: Transcript) -> bool:
+    """Whether this is an exported page with the sound of the transcript's recording."""
+    return page.is_file() and _part_tag(transcript).encode() in page.read_bytes()
 
 
 def packed(path: Path, transcript: Transcript) -> bytes:
@@ -70,7 +59,12 @@ def packed(path: Path, transcript: Transcript) -> bytes:
 
     from sat.audio import arrays, open_recording
 
-    source, files = transcript.source, _with_other_tracks(path, transcript)
+    source, files = (
+        transcript.source,
+        find_recording(transcript, path) if tracks(transcript) else (path,),
+    )
+    if not files:
+        raise SatError(f"{path}: must be one track of the recording, with the others beside it")
     with open_recording(files, track=transcript.run.settings.get("track")) as recording:
         length = recording.source.duration
         if source and abs(length - source.duration) > 2:
@@ -115,42 +109,8 @@ def _from_page(path: Path, transcript: Transcript) -> bytes:
     return b"".join(map(b64decode, parts))
 
 
-def _with_other_tracks(path: Path, transcript: Transcript) -> list[Path]:
-    listed, source = tracks(transcript), transcript.source
-    digest = _digest(path) if listed else None
-    if source is None or digest not in [sha256 for _, sha256 in listed]:
-        return [path]
-    files = []
-    for name, sha256 in listed:
-        file = path if sha256 == digest else _find(name, sha256, [path.parent, *_folders(source)])
-        if file is None:
-            raise SatError(f"{path}: is one track of the recording, but {name} is not beside it")
-        files.append(file)
-    return files
-
-
-def _folders(source: Source) -> list[Path]:
-    near = [source.path.parent, source.path.absolute().parent.parent] if source.path else []
-    return [*near, Path()]
-
-
-def _find(name: str, sha256: str, folders: Iterable[Path]) -> Path | None:
-    paths = (folder / Path(name).name for folder in folders)
-    return next((path for path in paths if _digest(path) == sha256), None)
-
-
 def _part_tag(transcript: Transcript) -> str:
     """It names the recording, so that a page never lends its sound to another's transcript."""
     source, track = transcript.source, transcript.run.settings.get("track")
     identity = f"{source.sha256} {track}" if source else f"{transcript.duration:.3f}"
     return PART_TAG.format(hashlib.sha256(identity.encode()).hexdigest())
-
-
-def _digest(path: Path) -> str | None:
-    try:
-        if path.is_file():
-            with path.open("rb") as stream:
-                return hashlib.file_digest(stream, "sha256").hexdigest()
-    except OSError:
-        pass  # A place that can't be read doesn't hold the recording.
-    return None

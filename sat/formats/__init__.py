@@ -32,6 +32,7 @@ FORMATS = {
     "srt": Format(".srt", "srt", styled=True),
     "vtt": Format(".vtt", "vtt", styled=True),
     "txt": Format(".txt", "txt", styled=True),
+    "md": Format(".md", "markdown", styled=True),
     "html": Format(".html", "html", "html"),  # It takes the audio too.
     "docx": Format(".docx", "docx", styled=True),
     "csv": Format(".csv", "csv", styled=True),
@@ -101,29 +102,36 @@ def write(
     style: Style = PLAIN,
 ) -> Path:
     format = _known(format) if format else format_of(path)
-    if format == "html" and audio is None:
-        from sat.editor.sound import find_audio
-
-        audio = find_audio(transcript, [path])
-    content = render(identified(transcript, path, format), format, audio, style)
+    content = render_at(path, transcript, format, style, audio)
     sound = audio if isinstance(audio, str | PathLike) else None
     write_atomic(path, content, sources=[*transcript.inputs, sound])
     return path
 
 
-def identified(transcript: Transcript, path: Path, format: str) -> Transcript:
-    """The transcript as the file at `path` should know it.
+def render_at(
+    path: Path,
+    transcript: Transcript,
+    format: str,
+    style: Style = PLAIN,
+    audio: StrPath | Samples | None = None,
+) -> bytes:
+    """The content of the file at `path`.
 
-    One that doesn't know its recording goes by the file's name. ELAN needs the way to the sound.
+    A page keeps the sound that it has, ELAN's file needs the way to the recording, and a transcript
+    that doesn't know its recording goes by the file's name.
     """
+    if format == "html" and audio is None:
+        from sat.editor.sound import has_sound
+
+        audio = path if has_sound(path, transcript) else None
     if format == "eaf":
         from sat.formats.eaf import linked
 
-        return linked(transcript, path)
-    if transcript.id or transcript.source or format in ("json", "html"):
-        return transcript
-    stem = path.name.removesuffix(FORMATS[format].suffix)
-    return replace(transcript, id=path.stem if stem == path.name else stem)
+        transcript = linked(transcript, path)
+    elif not (transcript.id or transcript.source or format in ("json", "html")):
+        stem = path.name.removesuffix(FORMATS[format].suffix)
+        transcript = replace(transcript, id=path.stem if stem == path.name else stem)
+    return render(transcript, format, audio, style)
 
 
 def is_export(path: Path, transcript: Transcript, format: str, style: Style = PLAIN) -> bool:
@@ -136,4 +144,4 @@ def is_export(path: Path, transcript: Transcript, format: str, style: Style = PL
         from sat.formats.html import shows
 
         return shows(content, transcript.rounded())
-    return content == render(identified(transcript, path, format), format, style=style)
+    return content == render_at(path, transcript, format, style)

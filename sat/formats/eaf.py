@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from xml.etree.ElementTree import Element, ParseError, SubElement, indent, iterparse, tostring
 
-from sat.audio.tracks import sound_files
+from sat.audio.finder import find_recording, sound_files
 from sat.formats.tiers import Interval, joined, tier_names
 from sat.layout.order import in_reading_order
 from sat.layout.passages import UNPRINTABLE, by_speaker, one_line, sentences
@@ -70,7 +70,7 @@ def linked(transcript: Transcript, path: Path) -> Transcript:
         return transcript
     names = [name for name, _ in sound_files(transcript)]
     beside = [source.path.parent / Path(name).name for name in names if source.path]
-    known = [*_ways(path, [*transcript.inputs, *beside]), *_present_links(path)]
+    known = [*_ways(path, [*find_recording(transcript), *beside]), *_present_links(path)]
     links: list[str] = []
     for name in names:  # Two tracks can have one name, in two folders.
         fitting = (way for way in known if PurePosixPath(way).name == name and way not in links)

@@ -1,102 +1,86 @@
-"""The exports that lie beside a transcript, and writing them without losing anybody's work.
+"""Which of the files beside a transcript are untouched exports, and so may be written again.
 
 A receipt in a hidden folder says what sat last wrote under one stem, from what and in which style.
 It holds hashes and numbers, never names or words.
 """
 
-from __future__ import annotations
-
-import hashlib
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
-from sat import progress
 from sat.errors import SatError
-from sat.files import Sources, Stamp, StrPath, stamp_of, write_together
-from sat.formats import FORMATS, format_of, identified, is_export, native, render
+from sat.files import Sources
+from sat.formats import FORMATS, format_of, is_export
 from sat.layout.style import PLAIN, Style
+from sat.store.transactions import HIDDEN, Transaction, content_hash, file_hash
 from sat.transcript import Transcript
 
-if TYPE_CHECKING:
-    from kaldi_stage.types import Samples
-
 VERSION = 2
-_is_file = os.path.isfile  # Unlike a Path's method, it allows a name that is too long to exist.
 
 
 @dataclass(frozen=True)
 class Written:
-    """One version of one file. All but the style are hashes."""
+    """One file as sat wrote it."""
 
-    recording: str  # its content
-    job: str = ""  # the recording and the settings, if a job made the transcript
-    origin: str | None = None  # the recording's path
-    edits: str = ""  # the transcript's JSON, if it was no longer as the job made it
+    recording: str  # the hash of the recording
+    job: str = ""  # a hash of the recording and the settings, if a job made the transcript
+    edits: str = ""  # the hash of the transcript's JSON, if it was no longer as the job made it
     with_words: bool = True
-    content: str = ""
+    content: str = ""  # the hash of the file
     style: dict[str, Any] = field(default_factory=dict)
 
-    def styled(self, format: str, style: Style) -> Written:
+    def styled(self, format: str, style: Style) -> "Written":
         return replace(self, style=dict(style.keywords()) if FORMATS[format].styled else {})
 
 
 @dataclass(frozen=True)
 class Receipt:
     version: int = VERSION
-    stamp: str | None = None  # While the recording has this stamp, its content is `recording`.
+    stamp: str | None = None  # While the recording has this size and date, its hash is `recording`.
     recording: str = ""
-    origin: str | None = None
+    origin: str | None = None  # a hash of the recording's path
     job: str = ""  # the last one that was asked for
     naming: int = 0  # which of its possible ids the recording has
-    figures: dict[str, dict[str, Any]] = field(default_factory=dict)  # by job
-    # By format, latest last. The one before is listed too, in case the write never happened.
-    written: dict[str, list[Written]] = field(default_factory=dict)
+    figures: dict[str, dict[str, Any]] = field(default_factory=dict)  # for the report, by job
+    written: dict[str, list[Written]] = field(default_factory=dict)  # by format, the latest last
 
 
-def read_receipt(stem: Path) -> Receipt:
-    path = _receipt_path(stem)
-    try:
-        receipt = msgspec.json.decode(path.read_bytes(), type=Receipt)
-    except (OSError, msgspec.DecodeError, UnicodeError):
-        return Receipt()  # Then no file is ours, and all are safe.
-    if receipt.version > VERSION:
-        raise SatError(f"{path}: written by a newer sat; upgrade")
-    return receipt
-
-
-def _receipt_path(stem: Path) -> Path:
-    return stem.parent / ".sat" / f"{stem.name}.receipt"
+Contents = Mapping[str, tuple[bytes, Written | None]]  # by format; None is left off the receipt
 
 
 class Exports:
-    """The files that share a stem, such as `out/talk`, as they are when this is made."""
+    """The files that share a stem, such as `out/talk`. Each is read at most once."""
 
     def __init__(self, stem: Path) -> None:
         self.paths = {name: stem.with_name(stem.name + f.suffix) for name, f in FORMATS.items()}
-        self.receipt_path, self.receipt = _receipt_path(stem), read_receipt(stem)
-        self._hashes: dict[str, str] = {}
+        self.receipt_path = stem.parent / HIDDEN / f"{stem.name}.receipt"
+        self.receipt = Receipt()  # Without one no file is ours, so all are safe.
+        with suppress(OSError, msgspec.DecodeError, UnicodeError):
+            self.receipt = msgspec.json.decode(self.receipt_path.read_bytes(), type=Receipt)
+        if self.receipt.version > VERSION:
+            raise SatError(f"{self.receipt_path}: written by a newer sat; upgrade")
+        self.hashes: dict[str, str] = {}
 
     def hash(self, format: str) -> str:
-        if format not in self._hashes:
-            path = self.paths[format]
-            self._hashes[format] = content_hash(path.read_bytes()) if _is_file(path) else ""
-        return self._hashes[format]
+        """Empty if there is no such file."""
+        if format not in self.hashes:
+            self.hashes[format] = file_hash(self.paths[format])
+        return self.hashes[format]
 
     def untouched(self, format: str) -> Written | None:
         """What sat wrote, if the file still holds just that."""
         versions = reversed(self.receipt.written.get(format, []))
-        return next((each for each in versions if each.content == self.hash(format)), None)
+        return next((each for each in versions if each.content == self.hash(format) != ""), None)
 
     def last(self, format: str) -> Written | None:
         """What sat wrote, if the file is there, though it may have been edited since."""
         versions = self.receipt.written.get(format)
-        if not versions or not _is_file(self.paths[format]):
+        if not versions or not os.path.isfile(self.paths[format]):  # noqa: PTH113
             return None
         return (len(versions) > 1 and self.untouched(format)) or versions[-1]
 
@@ -116,107 +100,25 @@ class Exports:
             return True
         return is_export(self.paths[format], transcript, format, self.style(format))
 
-    def render(
-        self,
-        transcript: Transcript,
-        format: str,
-        style: Style,
-        audio: StrPath | Samples | None = None,
-    ) -> bytes:
-        path = self.paths[format]
-        if format == "html" and audio is None:
-            from sat.editor.sound import find_audio
-
-            audio = find_audio(transcript, [path])
-        return render(identified(transcript, path, format), format, audio, style)
-
     def write(
         self,
-        contents: Mapping[str, tuple[bytes, Written | None]],
+        change: Transaction,
+        contents: Contents,
         sources: Sources,
-        keep: Collection[str] = (),
-        **changes: Any,
+        backup: Collection[str] = (),
+        **fields: Any,
     ) -> list[Path]:
-        """Write these formats, all or none, and copy those in `keep`. `changes` are the receipt's.
-
-        The receipt goes first, so that a kill at any moment leaves only files that it lists.
-        """
+        """Stage these formats, and the receipt with its other `fields` changed."""
         written = dict(self.receipt.written)
         for format, (content, version) in contents.items():
+            change.write(self.paths[format], content, self.hash(format), sources, format in backup)
             if version:
-                new = replace(version, content=content_hash(content))
-                written[format] = [*filter(None, [self.untouched(format)]), new]
-        receipt = replace(self.receipt, version=VERSION, written=written, **changes)
-        files = {self.paths[format]: content for format, (content, _) in contents.items()}
-        listed = {self.receipt_path: msgspec.json.encode(receipt)} if written else {}
-        write_together(listed | files, sources=sources, keep=[self.paths[name] for name in keep])
-        self.receipt, self._hashes = receipt, {}
-        return list(files)
-
-    def adopt(self, format: str, made: Written, sources: Sources) -> None:
-        """List a file that is there already. With no hash, it never counts as untouched."""
-        self.receipt = replace(self.receipt, written=self.receipt.written | {format: [made]})
-        self.write({}, sources)
-
-
-def export(
-    transcript: Transcript,
-    file: Path,
-    formats: Iterable[str],
-    *,
-    folder: Path | None = None,
-    style: Style = PLAIN,
-    audio: Path | None = None,
-) -> list[Path]:
-    """Write the transcript that is stored in `file` in each format, beside it or in `folder`.
-
-    All are written or none. A file in the way that sat can't make again is copied first.
-    """
-    exports = Exports((folder or file.parent) / file.stem)
-    made = _made(exports, transcript, file, content_hash(file.read_bytes()))
-    contents = {
-        format: (
-            exports.render(transcript, format, style, audio),
-            None if format == "json" else made.styled(format, style),
-        )
-        for format in formats
-    }
-    keep = [
-        format
-        for format in contents
-        if format == "json" or not exports.is_ours(format, transcript, made.recording)
-    ]
-    return exports.write(contents, [file, audio, *sounds(transcript, contents)], keep)
-
-
-def save(
-    transcript: Transcript,
-    file: Path,
-    before: Transcript | None = None,
-    *,
-    keep: bool = False,
-    stamp: Stamp | None = None,
-) -> list[Path]:
-    """Store a changed transcript in `file`, and refresh its untouched exports, each in its style.
-
-    All are written or none; an edited export is left, with a notice. `before` is what `file` holds
-    now, if the caller has it. `keep` copies that first, for a change that can't be undone.
-    If `file` no longer has the `stamp` that it was read with, nothing is written.
-    """
-    exports, stored = beside(file), render(transcript, "json")
-    before = before or (native.load(file) if file.exists() else transcript)
-    contents = _refreshed(exports, transcript, before, content_hash(stored))
-    contents["json"] = stored, None  # Last, so that a run that is killed can be repeated.
-    if stamp and not (file.exists() and stamp_of(file.stat()) == stamp):
-        raise SatError(f"{file}: was changed meanwhile by another program; run this again")
-    return exports.write(contents, [file], ["json"] if keep else [])
-
-
-def refresh(file: Path, before: Transcript | None = None) -> list[Path]:
-    """The second half of `save`, for a `file` that has been replaced. Earlier, it held `before`."""
-    exports, transcript = beside(file), native.load(file)
-    contents = _refreshed(exports, transcript, before or transcript, exports.hash("json"))
-    return exports.write(contents, [file])
+                written[format] = [replace(version, content=content_hash(content))]
+        self.receipt = replace(self.receipt, version=VERSION, written=written, **fields)
+        if written:
+            path = self.receipt_path
+            change.write(path, msgspec.json.encode(self.receipt), file_hash(path), sources)
+        return [self.paths[format] for format in contents]
 
 
 def beside(file: Path) -> Exports:
@@ -227,34 +129,6 @@ def beside(file: Path) -> Exports:
     return exports
 
 
-def belongings(file: Path) -> list[Path]:
-    """What should move with a transcript's file: its untouched exports, and their receipt."""
-    exports, transcript = beside(file), native.load(file)
-    recording = _made(exports, transcript, file, "").recording
-    own = [p for name, p in exports.paths.items() if exports.is_ours(name, transcript, recording)]
-    return [path for path in (*own, exports.receipt_path) if path != file and _is_file(path)]
-
-
-def _refreshed(
-    exports: Exports, transcript: Transcript, before: Transcript, stored: str
-) -> dict[str, tuple[bytes, Written | None]]:
-    made = _made(exports, before, exports.paths["json"], stored)
-    contents: dict[str, tuple[bytes, Written | None]] = {}
-    for format, path in exports.paths.items():
-        if format == "json" or not _is_file(path):
-            continue
-        style = exports.style(format)
-        if exports.is_ours(format, before, made.recording):
-            content = exports.render(transcript, format, style)
-            contents[format] = content, made.styled(format, style)
-        elif not is_export(path, transcript, format, style):
-            progress.notice(
-                f"{path} differs from the transcript, so it is left as it is;"
-                f" `sat export --format {format}` writes it again."
-            )
-    return contents
-
-
 def is_outdated(path: Path) -> bool:
     """Whether a job wrote this file, and other settings have been asked for its recording since."""
     with suppress(SatError):
@@ -263,25 +137,7 @@ def is_outdated(path: Path) -> bool:
     return False
 
 
-def sounds(transcript: Transcript, formats: Collection[str]) -> list[Path]:
-    """The recording, where a page will carry its sound."""
-    if "html" not in formats:
-        return []
-    from sat.editor.sound import find_audio
+def export(transcript: Transcript, file: Path, formats: Collection[str]) -> list[Path]:
+    from sat.store import writer  # Until its callers have moved to `writer.export`.
 
-    found = find_audio(transcript, [])
-    return [found] if isinstance(found, Path) else list(found or ())
-
-
-def content_hash(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
-def _made(exports: Exports, transcript: Transcript, file: Path, content: str) -> Written:
-    """What an export comes from, when the transcript's `file` has this content."""
-    source, address = transcript.source, os.path.realpath(file)
-    stored = exports.last("json") if os.path.realpath(exports.paths["json"]) == address else None
-    if stored and (not source or stored.recording == source.sha256):
-        return replace(stored, edits="" if stored.content == content else content)
-    recording = source.sha256 if source else content_hash(os.fsencode(address))
-    return Written(recording, edits=content, with_words=bool(transcript.words))
+    return writer.export(file, formats)

@@ -11,10 +11,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from sat.errors import SatError
-from sat.files import write_atomic, write_together
+from sat.files import write_atomic
 from sat.formats import format_of
 from sat.runtime import state
-from sat.store.receipts import content_hash
+from sat.store.folders import copies_record
+from sat.store.transactions import content_hash
 
 
 class Copies:
@@ -22,7 +23,7 @@ class Copies:
         if folder.exists() and not folder.is_dir():
             raise SatError(f"{folder}: is a file, not a folder")
         self.folder = folder
-        self._record = _record(folder)
+        self._record = copies_record(folder)
         self._sources: dict[str, list[str]] = {}  # each file's content, by its transcript's path
         with suppress(OSError, ValueError, TypeError):
             self._sources = dict(json.loads(self._record.read_bytes()))
@@ -45,7 +46,8 @@ class Copies:
         fresh = {_key(s): [*map(content_hash, files.values())] for s, files in copies.items()}
         self._remember({key: self._sources.get(key, []) + own for key, own in fresh.items()})
         for source, files in copies.items():
-            write_together(files, sources=[source])
+            for path, content in files.items():
+                write_atomic(path, content, sources=[source])
         kept = {_identity(path) for path in new}  # A name may differ from an old one only in case.
         self._remove([path for path in old if _identity(path) not in kept])
         self._remember(fresh)
@@ -62,14 +64,6 @@ class Copies:
             with suppress(OSError):  # A subfolder's name may be somebody's, too.
                 for parent in path.relative_to(self.folder).parents[:-1]:
                     (self.folder / parent).rmdir()
-
-
-def holds_copies(folder: Path) -> bool:
-    return _record(folder).exists()
-
-
-def _record(folder: Path) -> Path:
-    return state.folder() / "copies" / _key(folder)
 
 
 def _key(source: Path) -> str:

@@ -7,10 +7,9 @@ from typing import Unpack
 
 from sat.errors import SatError
 from sat.files import StrPath, as_path
-from sat.formats import native, parse_formats
+from sat.formats import native, parse_formats, render_at
 from sat.layout.style import Style, StyleKeywords
-from sat.store import receipts
-from sat.study import tables
+from sat.store import receipts, tables, writer
 from sat.study.folders import Paths, Stored, each, find
 
 
@@ -28,7 +27,7 @@ def export(
     """
     folder = None if output is None else as_path(output, "output")
     sound = None if audio is None else as_path(audio, "audio")
-    return write(find(paths), parse_formats(formats), folder, Style(**style), sound)
+    return write(find(paths, read_only=True), parse_formats(formats), folder, Style(**style), sound)
 
 
 def write(
@@ -46,18 +45,17 @@ def write(
     stems = [str(stored.place.with_suffix("")).casefold() for stored in files]
     if output and len(set(stems)) < len(stems):
         raise SatError(f"{output}: two of the transcripts have one name; export them apart")
-    rows: dict[Path, dict[Stored, tables.Rows]] = {}
+    rows: dict[Path, dict[Stored, bytes]] = {}
 
     def one(stored: Stored) -> list[Path]:
-        transcript = native.load(stored.path)
         if table := table_of[stored]:
-            rows.setdefault(table, {})[stored] = tables.rows_of(transcript, stored, style)
+            rows.setdefault(table, {})[stored] = tables.rows_of(
+                native.load(stored.path), stored, style
+            )
         if not own[stored]:
             return []
         folder = output and output / stored.place.parent
-        return receipts.export(
-            transcript, stored.path, own[stored], folder=folder, style=style, audio=audio
-        )
+        return writer.export(stored.path, own[stored], folder=folder, style=style, audio=audio)
 
     written = [path for paths in each(files, one, failures) for path in paths]
     for path, parts in rows.items():
@@ -77,7 +75,9 @@ def content(
     if len(files) > 1 or len(formats) > 1:
         raise SatError("-o - prints one transcript in one format, or any number as csv")
     file = files[0].path
-    return receipts.beside(file).render(native.load(file), formats[0], style, audio)
+    return render_at(
+        receipts.beside(file).paths[formats[0]], native.load(file), formats[0], style, audio
+    )
 
 
 def _table(stored: Stored, formats: Sequence[str], output: Path | None, count: int) -> Path | None:

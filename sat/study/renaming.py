@@ -1,15 +1,16 @@
 """`sat.rename`: names for the speakers of stored transcripts."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Unpack
 
 from sat import progress
 from sat.errors import SatError, as_sat_error
 from sat.files import StrPath
+from sat.formats import native
 from sat.layout.passages import is_number
 from sat.options import Setup, SetupKeywords
-from sat.study import saving
+from sat.store.writer import backups, editing
 from sat.study.folders import Paths, find
 from sat.text.folding import means
 from sat.transcript import Transcript
@@ -28,47 +29,48 @@ def rename(
     """Rename speakers in each transcript and its exports, all or none, and return the files.
 
     `names` applies wherever a transcript has that speaker. `voices` is a file of enrolled voices,
-    which names those who are still numbers; it needs each recording, beside it or as `audio`.
+    which names those who are still numbers; it needs each recording, or `audio`.
     """
-    return in_transcripts(load(paths), names, voices, audio, Setup(**setup))
-
-
-def load(paths: Paths) -> dict[Path, saving.Loaded]:
-    return {stored.path: saving.load(stored.path) for stored in find(paths)}
-
-
-def in_transcripts(
-    loaded: Mapping[Path, saving.Loaded],
-    names: Names | None,
-    voices: StrPath | None,
-    audio: StrPath | None,
-    setup: Setup,
-) -> list[Path]:
     if names is not None and not (
         isinstance(names, Mapping) and all(isinstance(new, str) for new in names.values())
     ):
         raise TypeError(f"names must map each old name to a new one as text, not {names!r:.60}")
-    if not names and voices is None:
-        raise SatError("give the names as OLD=NEW, or a file of --voices")
-    transcripts = {file: each.transcript for file, each in loaded.items()}
-    if audio and (len(transcripts) > 1 or voices is None):
+    given = {str(old): new for old, new in (names or {}).items()}
+    return in_transcripts(paths, lambda speakers: given, voices, audio, Setup(**setup))
+
+
+def in_transcripts(
+    paths: Paths,
+    names: Callable[[Collection[str]], Mapping[str, str]],
+    voices: StrPath | None,
+    audio: StrPath | None,
+    setup: Setup,
+) -> list[Path]:
+    """`names` is told every speaker's present name, and gives the new ones."""
+    files = [stored.path for stored in find(paths)]
+    if audio and (len(files) > 1 or voices is None):
         raise SatError("--audio goes with --voices and one transcript")
-    speakers = {file: transcript.speakers for file, transcript in transcripts.items()}
-    chosen = _given({str(old): new for old, new in (names or {}).items()}, speakers)
-    if voices is not None:
-        _add_recognised(chosen, transcripts, voices, audio, setup)
-    changes = []
-    for file, own in chosen.items():
-        if own:
+    heard = {} if voices is None else _recognised(files, voices, audio, setup)
+    with editing(files) as edit:
+        speakers = {file: edit.load(file).speakers for file in files}
+        given = names({name for own in speakers.values() for name in own})
+        if not given and voices is None:
+            raise SatError("give the names as OLD=NEW, or a file of --voices")
+        chosen = _given(given, speakers)
+        for file, (transcript, recognised) in heard.items():
+            if transcript.turns != edit.load(file).turns:
+                raise SatError(f"{file}: its speakers were changed meanwhile; run this again")
+            _add_recognised(chosen[file], file, speakers[file], recognised)
+        chosen = {file: own for file, own in chosen.items() if own}
+        for file, own in chosen.items():
             with as_sat_error(SatError, file):
-                after = transcripts[file].rename(own)
-            merged = len({own.get(old, old) for old in speakers[file]}) < len(speakers[file])
-            changes.append(saving.Change(loaded[file], after, merged))
-    named = [file for file, own in chosen.items() if not all(map(is_number, own))]
-    copies = [copy for file in named for copy in saving.backups(file)]
-    written = saving.save(changes)
-    saving.mention(copies)
-    return written
+                after = edit.load(file).rename(own)
+            edit.save(file, after, backup=len(after.speakers) < len(speakers[file]))
+        named = [file for file, own in chosen.items() if not all(map(is_number, own))]
+        copies = ", ".join(str(copy) for file in named for copy in backups(file))
+    if copies:
+        progress.notice(f"Earlier copies are left as they were: {copies}")
+    return edit.written
 
 
 def _given(
@@ -95,26 +97,27 @@ def _meant(typed: str, speakers: Collection[str]) -> str | None:
     return alike[0] if len(alike) == 1 else None
 
 
-def _add_recognised(
-    chosen: dict[Path, dict[str, str]],
-    transcripts: Mapping[Path, Transcript],
-    voices: StrPath,
-    audio: StrPath | None,
-    setup: Setup,
-) -> None:
-    """A name that somebody typed, now or earlier, is never changed or given to a second speaker."""
+def _recognised(
+    files: list[Path], voices: StrPath, audio: StrPath | None, setup: Setup
+) -> dict[Path, tuple[Transcript, dict[str, str]]]:
+    """Each transcript that has a numbered speaker, and the enrolled name of each voice in it."""
     from sat.pipeline.enrolment import recognise
     from sat.pipeline.models import Models
 
-    models = Models(setup)
-    for file in progress.track(list(transcripts), "Listening for enrolled voices"):
-        own, transcript = chosen[file], transcripts[file]
-        labels = [own.get(label, label) for label in transcript.speakers]
-        unnamed = [label for label in labels if is_number(label) and label not in own.values()]
-        if not unnamed:
-            continue
-        with as_sat_error(SatError, file):
-            heard = recognise(transcript, voices, models, audio)
-        own |= {old: new for old, new in heard.items() if old in unnamed and new not in labels}
-        if left := [label for label in unnamed if label not in own]:
-            progress.notice(f"{file}: no enrolled voice is recognised in speaker {', '.join(left)}")
+    models, heard = Models(setup), {}
+    for file in progress.track(files, "Listening for enrolled voices"):
+        if any(map(is_number, (transcript := native.load(file)).speakers)):
+            with as_sat_error(SatError, file):
+                heard[file] = transcript, recognise(transcript, voices, models, audio)
+    return heard
+
+
+def _add_recognised(
+    own: dict[str, str], file: Path, speakers: Collection[str], heard: Mapping[str, str]
+) -> None:
+    """A name that somebody typed, now or earlier, is never changed or given to a second speaker."""
+    labels = [own.get(label, label) for label in speakers]
+    unnamed = [label for label in labels if is_number(label) and label not in own.values()]
+    own |= {old: new for old, new in heard.items() if old in unnamed and new not in labels}
+    if left := [label for label in unnamed if label not in own]:
+        progress.notice(f"{file}: no enrolled voice is recognised in speaker {', '.join(left)}")

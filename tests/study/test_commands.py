@@ -151,14 +151,14 @@ def test_a_folder_is_renamed_where_it_has_the_speaker_and_its_table_follows(fold
 
 def test_a_rename_that_fails_on_a_later_file_takes_back_the_earlier(folder, monkeypatch):
     export(folder, "txt")
-    before, swap = contents(folder), files._Draft.swap
+    before, move = contents(folder), Path.replace
 
-    def refuse(draft):
-        if draft.target.parent.name == "sub":
+    def refuse(path, target):
+        if target.parent.name == "sub":
             raise PermissionError(13, "In use")
-        swap(draft)
+        move(path, target)
 
-    monkeypatch.setattr(files._Draft, "swap", refuse)
+    monkeypatch.setattr(Path, "replace", refuse)
     with pytest.raises(SatError, match="In use"):
         rename(folder, {1: "Host"})
     assert contents(folder) == before

@@ -1,7 +1,5 @@
 """The bin: what is removed waits in `.sat/bin` until the user restores or deletes it."""
 
-import glob
-import hashlib
 import secrets
 import shutil
 import time
@@ -17,8 +15,8 @@ from sat.files import write_atomic
 from sat.formats import native
 from sat.runtime import state
 from sat.server.library.folder import Library, free
-from sat.store import receipts
-from sat.study import tables
+from sat.store.transactions import file_hash
+from sat.store.writer import backups, belongings, editing
 
 VERSION = 1
 
@@ -48,16 +46,15 @@ class Bin:
 
     def add_transcript(self, file: Path) -> str:
         """With its untouched exports, its backups and its upload. The user's own files stay."""
-        along, recording = [], None
-        with suppress(SatError):  # A damaged transcript goes alone.
-            source = native.load(file).source
-            along = receipts.belongings(file)
-            if source and source.path and source.path.stem == file.stem:
-                recording = source.path
-        copies = file.parent.glob(f"{glob.escape(file.name)}.bak*")
-        id = self._add(file, [file, *along, *copies], recording, None)
-        tables.refresh([file])
-        return id
+        with editing([file]) as edit:
+            along, recording = [], None
+            with suppress(SatError):  # A damaged transcript goes alone.
+                source, along = edit.load(file).source, belongings(file)
+                recording = source and source.path
+            if recording and self._library.is_upload(recording) and self._is_used(recording, file):
+                recording = None
+            edit.changed[file] = None
+            return self._add(file, [file, *along, *backups(file)], recording, None)
 
     def add_job(self, recording: Path, settings: dict[str, str]) -> str:
         return self._add(recording, [], recording, settings)
@@ -72,12 +69,15 @@ class Bin:
             folder = first.parent
             if any((folder / place).exists() for place in places):
                 folder = free(folder / "Restored")
-            for place in places:
-                _move(kept / place, folder / place)
+            folder.mkdir(parents=True, exist_ok=True)
+            with editing([file := folder / first.name]) as edit:
+                for place in places:
+                    _move(kept / place, folder / place)
+                with suppress(SatError):  # It is a job's recording, or is damaged.
+                    edit.changed[file] = edit.load(file)
             if removed.upload and Path(removed.upload) in places:
                 self._library.claim(folder / removed.upload)
             shutil.rmtree(item)
-            tables.refresh([folder / first.name])
         return folder / first.name, removed
 
     def delete(self, id: str) -> None:
@@ -102,6 +102,12 @@ class Bin:
             _move(path, item / "files" / path.relative_to(first.parent))
         return item.name
 
+    def _is_used(self, recording: Path, leaving: Path) -> bool:
+        """Whether another transcript was made from this recording."""
+        mark = file_hash(recording).encode()
+        others = (entry.path for entry in self._library.entries() if entry.path != leaving)
+        return any(mark in other.read_bytes() for other in others)
+
     def _item(self, id: str) -> tuple[Removed, Path]:
         if (removed := self.items().get(id)) is None:
             raise HTTPException(404, "This is no longer in the bin.")
@@ -112,8 +118,7 @@ def _recording_hash(file: Path, removed: Removed) -> str:
     if removed.settings is None:
         source = native.load(file).source
         return source.sha256 if source else ""
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+    return file_hash(file)
 
 
 def _move(path: Path, target: Path) -> None:

@@ -12,8 +12,8 @@ from sat.errors import SatError
 from sat.files import write_atomic
 from sat.formats import native
 from sat.server.library.folder import Library
-from sat.store import receipts
-from sat.study import reports, tables
+from sat.store.transactions import content_hash, locked, recover, transaction
+from sat.store.writer import editing
 from sat.transcript import Transcript
 
 DELAY = 1.0  # seconds from an edit to its exports, so that a run of edits is exported once
@@ -26,7 +26,8 @@ class Stored:
 
 
 def revision_of(path: Path) -> str:
-    return receipts.content_hash(path.read_bytes())
+    recover(path.parent)
+    return content_hash(path.read_bytes())
 
 
 def read(path: Path) -> Stored:
@@ -56,20 +57,17 @@ class Documents:
 
     def save(self, id: str, transcript: Transcript, based_on: str) -> str | None:
         """The new revision, or None if the file has changed since the revision `based_on`."""
-        content = transcript.render("json")
-        with self._library.lock:
-            path = self._library.find(id)
-            earlier = path.read_bytes()
+        content, path = transcript.render("json"), self._library.find(id)
+        with transaction([path.parent, path.resolve().parent]) as change:
+            earlier = self._library.find(id).read_bytes()  # It may have gone while we waited.
             if earlier != content:  # Or else this is a save made again after its reply was lost.
-                if receipts.content_hash(earlier) != based_on:
+                if content_hash(earlier) != based_on:
                     return None
                 if not self._note(id).exists():
                     write_atomic(self._note(id), earlier, private=True)
                 self._refresh_soon(id)
-                if path.read_bytes() != earlier:  # Other programs don't hold our lock.
-                    return None
-                write_atomic(path, content)
-        return receipts.content_hash(content)
+                change.write(path, content, based_on)
+        return content_hash(content)
 
     def refresh(self, id: str) -> None:
         """Bring a transcript's exports up to date, if they lag."""
@@ -79,14 +77,20 @@ class Documents:
                 return
             try:
                 with suppress(HTTPException):  # The transcript has gone.
-                    receipts.refresh(path := self._library.find(id), native.load(note))
-                    tables.refresh([path])
-                    reports.refresh({path: native.load(path)})
+                    with editing([path := self._library.find(id)]) as edit:
+                        edit.refresh(path, native.load(note))
+                        revision = revision_of(path)
+                    with locked([path.parent]):
+                        if revision_of(path) == revision:
+                            note.unlink()
+                    return
                 note.unlink()
             except (SatError, OSError) as error:  # Word may have the DOCX open, for one.
                 progress.notice(f"{error}; the exports will follow at the next edit or start.")
 
     def refresh_all(self) -> None:
+        for folder in {entry.path.parent for entry in self._library.entries()}:
+            recover(folder)
         for note in self._library.private("lagging").glob("*.json"):
             self.refresh(note.stem)
 

@@ -23,7 +23,7 @@ from sat.errors import SatError
 from sat.files import Stamp, check_writable, stamp_of
 from sat.formats import FORMATS
 from sat.layout.passages import one_line
-from sat.study.folders import is_transcript
+from sat.store.folders import is_transcript
 
 LONGEST_STEM = 180  # bytes, which leaves room for a number and any export's suffix
 RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)  # on Windows
@@ -84,9 +84,9 @@ class Library:
         parts = [safe for part in re.split(r"[/\\]", name) if (safe := _safe(part))]
         *folders, file = parts or ["recording"]
         home = self.folder
-        for folder in folders:  # A file may have the folder's name.
+        for folder in folders:  # A file may have the folder's name, or a link that leads outside.
             places = (home / numbered for numbered in _numbered(folder))
-            home = next(place for place in places if place.is_dir() or not os.path.lexists(place))
+            home = next(p for p in places if not p.is_symlink() and (p.is_dir() or not p.exists()))
         return home / file
 
     def take(self, file: Path, path: Path) -> None:

@@ -4,12 +4,13 @@ import threading
 from collections import defaultdict
 from pathlib import Path
 
+from sat.audio.finder import find_recording
 from sat.editor import sound
 from sat.errors import SatError
 from sat.files import write_atomic
 from sat.formats import native
 from sat.server.library.folder import Library
-from sat.store import receipts
+from sat.store.transactions import content_hash
 
 
 class Sounds:
@@ -42,14 +43,15 @@ class Sounds:
     def _packed(self, id: str, file: Path) -> Path:
         transcript = native.load(file)
         source, track = transcript.source, transcript.run.settings.get("track")
-        identity = receipts.content_hash(f"{source and source.sha256} {track}".encode())
+        identity = content_hash(f"{source and source.sha256} {track}".encode())
         path = self._library.private("sound") / f"{id}-{identity[:16]}.webm"
         if not path.exists():
-            audio = sound.find_audio(transcript, [file.with_suffix(".html")])
-            if audio is None:
-                raise SatError(f"{file.name}: its recording is not beside it")
+            page = file.with_suffix(".html")
+            found = [page] if sound.has_sound(page, transcript) else find_recording(transcript)
+            if not found:
+                raise SatError(f"{file.name}: its recording is missing")
             self.forget(id)
-            write_atomic(path, sound.packed(audio, transcript), private=True)
+            write_atomic(path, sound.packed(found[0], transcript), private=True)
             if not file.exists():  # It went to the bin meanwhile.
                 self.forget(id)
         return path

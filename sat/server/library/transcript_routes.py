@@ -14,7 +14,7 @@ from starlette.routing import Route
 
 from sat.editor.sound import Packed
 from sat.errors import SatError
-from sat.formats import FORMATS, native
+from sat.formats import FORMATS, native, render_at
 from sat.formats.html import html, review_page
 from sat.server.guard import limited_text
 from sat.server.library import documents
@@ -22,6 +22,7 @@ from sat.server.library.home_routes import reply
 from sat.server.problems import printable
 from sat.server.site import Site
 from sat.store import receipts
+from sat.store.transactions import content_hash
 
 TRANSCRIPT_LIMIT = 200 * 10**6  # bytes
 
@@ -60,7 +61,7 @@ def _page(site: Site, request: Request) -> Response:
 def _key(file: Path, stored: documents.Stored) -> str:
     """What a browser files unsaved edits under: never another folder's or recording's."""
     source = stored.transcript.source
-    return receipts.content_hash(ascii((file, source and source.sha256)).encode())
+    return content_hash(ascii((file, source and source.sha256)).encode())
 
 
 def _document(site: Site, request: Request) -> Response:
@@ -106,7 +107,7 @@ def _export(site: Site, request: Request) -> Response:
     if format == "html":
         content = _page_to_keep(site, file)
     else:
-        content = exports.render(native.load(file), format, exports.style(format))
+        content = render_at(exports.paths[format], native.load(file), format, exports.style(format))
     name = quote(printable(file.stem + FORMATS[format].suffix))
     headers = {"Content-Disposition": f"attachment; filename*=utf-8''{name}"}
     return Response(content, headers=headers, media_type="application/octet-stream")

@@ -1,28 +1,32 @@
 """An archive's report names each recording's speakers, so it follows a change of their names."""
 
 import json
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from sat.files import write_atomic
+from sat.store.transactions import Transaction, content_hash
 from sat.transcript import Transcript
 
-
-def refresh(changed: Mapping[Path, Transcript]) -> list[Path]:
-    """Mend these transcripts' rows in each `report.jsonl` beside them or above."""
-    by_path = {path.absolute(): transcript for path, transcript in changed.items()}
-    written = []
-    for folder in sorted({parent for path in by_path for parent in path.parents}):
-        with suppress(OSError):
-            lines = (report := folder / "report.jsonl").read_bytes().splitlines(keepends=True)
-            if (mended := [_mended(line, folder, by_path) for line in lines]) != lines:
-                write_atomic(report, b"".join(mended))
-                written.append(report)
-    return written
+NAME = "report.jsonl"
 
 
-def _mended(line: bytes, folder: Path, changed: Mapping[Path, Transcript]) -> bytes:
+def exists(folder: Path) -> bool:
+    return os.access(folder / NAME, os.R_OK) and os.access(folder, os.W_OK)
+
+
+def refresh(
+    change: Transaction, folder: Path, changed: Mapping[Path, Transcript | None]
+) -> list[Path]:
+    """Stage the folder's report, if the row of one of these transcripts is out of date."""
+    content = (report := folder / NAME).read_bytes()
+    mended = b"".join(_mended(line, folder, changed) for line in content.splitlines(keepends=True))
+    change.write(report, mended, content_hash(content))
+    return [report] if mended != content else []
+
+
+def _mended(line: bytes, folder: Path, changed: Mapping[Path, Transcript | None]) -> bytes:
     with suppress(ValueError, TypeError, KeyError):  # Any other line stays as it is.
         row = json.loads(line)
         for transcript in filter(None, (changed.get(folder / name) for name in row["outputs"])):

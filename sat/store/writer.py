@@ -1,0 +1,178 @@
+"""The one way to change stored transcripts. Their untouched exports follow.
+
+with editing(files) as edit:
+    for file in files:
+        edit.save(file, edit.load(file).rename(names))
+"""
+
+import glob
+import os
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from sat import progress
+from sat.audio.finder import find_recording, remember_recording
+from sat.errors import SatError
+from sat.formats import is_export, native, render, render_at
+from sat.layout.style import PLAIN, Style
+from sat.store import reports, tables
+from sat.store.receipts import Exports, Written, beside
+from sat.store.transactions import Transaction, content_hash, file_hash, transaction
+from sat.transcript import Transcript
+
+
+class Edit:
+    """Changes to transcripts whose folders are locked. Save each file at most once."""
+
+    def __init__(self, change: Transaction) -> None:
+        self._change = change
+        self._loaded: dict[Path, tuple[str, Transcript]] = {}
+        self.changed: dict[Path, Transcript | None] = {}  # None for one that has moved away
+        self.written: list[Path] = []
+
+    def load(self, file: Path) -> Transcript:
+        if file not in self._loaded:  # The hash comes first, so any later change is noticed.
+            self._loaded[file] = file_hash(file), native.load(file)
+        return self._loaded[file][1]
+
+    def save(self, file: Path, transcript: Transcript, *, backup: bool = False) -> None:
+        """Replace or create a transcript. `backup` is for a change that no command undoes."""
+        exports, content = beside(file), render(transcript, "json")
+        before = self.load(file) if file in self._loaded or file.exists() else transcript
+        exports.hashes["json"] = self._loaded[file][0] if file in self._loaded else ""
+        self.written += self._follow(exports, transcript, before, content_hash(content))
+        sources = [file, *transcript.inputs]
+        self._change.write(file, content, exports.hash("json"), sources, backup)
+        self.written.append(file)
+
+    def refresh(self, file: Path, before: Transcript) -> None:
+        """Have the exports follow a JSON that has been replaced already. It held `before`."""
+        transcript = self.load(file)
+        self.written += self._follow(beside(file), transcript, before, self._loaded[file][0])
+
+    def move(self, file: Path, new: Path) -> None:
+        """Give a transcript, its exports and its backups another stem, which must be unused."""
+        old, moved, transcript = beside(file), beside(new), self.load(file)
+        own = {*belongings(file), *(old.paths[f] for f in old.paths if f == "json" or old.last(f))}
+        for path in [*own, *backups(file)]:
+            target = new.with_name(new.stem + path.name[len(file.stem) :])
+            target = {file: new, old.receipt_path: moved.receipt_path}.get(path, target)
+            if target.exists() and (path != old.receipt_path or target.samefile(path)):
+                raise SatError(f"{target}: already exists; choose another name")
+            content = path.read_bytes()
+            self._change.write(target, content, file_hash(target), [path])
+            self._change.write(path, None, content_hash(content))
+        self.changed |= {file: None, new: transcript}
+
+    def _follow(
+        self, exports: Exports, transcript: Transcript, before: Transcript, stored: str
+    ) -> list[Path]:
+        file, contents = exports.paths["json"], {}
+        made = _provenance(exports, before, file, stored)
+        for format, path in exports.paths.items():
+            if format == "json" or not exports.hash(format):
+                continue
+            style = exports.style(format)
+            if exports.is_ours(format, before, made.recording):
+                content = render_at(path, transcript, format, style)
+                contents[format] = content, made.styled(format, style)
+            elif not is_export(path, transcript, format, style):
+                progress.notice(
+                    f"{path} differs from the transcript, so it is left as it is;"
+                    f" `sat export --format {format}` writes it again."
+                )
+        self.changed[file] = transcript
+        return exports.write(self._change, contents, [file, *transcript.inputs])
+
+
+@contextmanager
+def editing(files: Iterable[Path]) -> Iterator[Edit]:
+    """Lock these transcripts against every other command and server, and change all or none.
+
+    Nothing changes until the block ends. Others wait meanwhile, so run no model in it.
+    """
+    files = list(files)
+    for file in files:
+        if not file.parent.is_dir():
+            raise SatError(f"{file}: No such file or directory")
+    above = sorted({folder for file in files for folder in _absolute(file).parents})
+    with_table, with_report = [*filter(tables.exists, above)], [*filter(reports.exists, above)]
+    homes = [path.parent for file in files for path in (file, file.resolve())]
+    with transaction([*homes, *with_table, *with_report]) as change:
+        yield (edit := Edit(change))
+        changed = {_absolute(file): transcript for file, transcript in edit.changed.items()}
+        for folder in with_report if changed else ():
+            edit.written += reports.refresh(change, folder, changed)
+        for folder in with_table if changed else ():
+            edit.written += tables.refresh(change, folder, changed)
+
+
+def export(
+    file: Path,
+    formats: Collection[str],
+    *,
+    folder: Path | None = None,
+    style: Style = PLAIN,
+    audio: Path | None = None,
+) -> list[Path]:
+    """Write the transcript that is stored in `file` in each format, beside it or in `folder`.
+
+    All are written or none. A file in the way that sat can't make again is copied first.
+    """
+    stem, stored, transcript = (folder or file.parent) / file.stem, *_read(file)
+    paths = Exports(stem).paths  # A page's sound takes long to pack, so the lock comes after.
+    rendered = {f: render_at(paths[f], transcript, f, style, audio) for f in formats}
+    sounds = find_recording(transcript, audio) if {"html", "json"} & {*formats} else ()
+    with transaction([stem.parent]) as change:
+        if file_hash(file) == stored:
+            exports = Exports(stem)
+            made = _provenance(exports, transcript, file, stored)
+            contents = {
+                format: (content, None if format == "json" else made.styled(format, style))
+                for format, content in rendered.items()
+            }
+            backup = [
+                f
+                for f in formats
+                if f == "json" or not exports.is_ours(f, transcript, made.recording)
+            ]
+            if audio or "json" in formats:
+                remember_recording(stem.parent if "json" in formats else file.parent, sounds)
+            sources = [file, audio, *(sounds if "html" in formats else ())]
+            return exports.write(change, contents, sources, backup)
+    return export(file, formats, folder=folder, style=style, audio=audio)  # It has been edited.
+
+
+def belongings(file: Path) -> list[Path]:
+    """A transcript's untouched exports, and their receipt."""
+    exports, transcript = beside(file), native.load(file)
+    recording = _provenance(exports, transcript, file, "").recording
+    own = [p for name, p in exports.paths.items() if exports.is_ours(name, transcript, recording)]
+    return [path for path in (*own, exports.receipt_path) if path != file and path.is_file()]
+
+
+def backups(file: Path) -> list[Path]:
+    """The copies that earlier commands kept of a transcript and its exports."""
+    names = {path.name for path in beside(file).paths.values()}
+    found = file.parent.glob(f"{glob.escape(file.stem)}.*.bak*")
+    return sorted(path for path in found if path.stem in names)
+
+
+def _read(file: Path) -> tuple[str, Transcript]:
+    return file_hash(file), native.load(file)
+
+
+def _absolute(file: Path) -> Path:
+    return Path(os.path.abspath(file))  # noqa: PTH100 (it drops `..`, but follows no link)
+
+
+def _provenance(exports: Exports, transcript: Transcript, file: Path, stored: str) -> Written:
+    """What an export comes from, when the transcript's `file` has the hash `stored`."""
+    source, address = transcript.source, os.path.realpath(file)
+    job = exports.last("json") if os.path.realpath(exports.paths["json"]) == address else None
+    if job and (not source or job.recording == source.sha256):
+        return replace(job, edits="" if job.content == stored else stored)
+    recording = source.sha256 if source else content_hash(os.fsencode(address))
+    return Written(recording, edits=stored, with_words=bool(transcript.words))
