@@ -10,6 +10,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -54,9 +55,10 @@ def find_recording(transcript: Transcript, hint: Path | None = None) -> tuple[Pa
     folders = [*(path.parent for path in named), *homes, *(home.parent for home in homes), Path()]
     found = []
     for name, sha256 in sound_files(transcript):
-        nearby = [*named, *(folder / Path(name).name for folder in folders)]
+        given = (path for path in [hint] if path and _hash(path) == sha256)
         seen = (path for home in homes for path in _remembered(home, sha256))
-        if not (file := next(seen, None) or next((p for p in nearby if _hash(p) == sha256), None)):
+        nearby = [*transcript.inputs, *(folder / Path(name).name for folder in folders)]
+        if not (file := next(chain(given, seen, (p for p in nearby if _hash(p) == sha256)), None)):
             return ()
         found.append(file)
     return tuple(found)

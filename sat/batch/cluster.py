@@ -45,7 +45,7 @@ class Worker:
 
 
 def run_on_ray(
-    items: Sequence[Item], destination: Destination, address: str, advance: progress.Advance
+    address: str, items: Sequence[Item], destination: Destination, advance: progress.Advance
 ) -> Iterator[Row]:
     """A row for each recording, as it ends."""
     if any(STDIN in item.files for item in items):

@@ -25,7 +25,6 @@ from sat.store.transactions import Transaction, content_hash, recover, transacti
 from sat.transcript import Transcript
 
 WAY_OUT = "choose another -o, or pass --overwrite, which keeps a copy"
-EARLIER_DEFAULT = "large-v3-turbo"  # What this model transcribed is not done again by `auto`.
 
 
 @dataclass(frozen=True)
@@ -143,7 +142,7 @@ class Outputs:
         with suppress(SatError):
             found = native.load(self._exports.paths["json"])
             settings = {k: v for k, v in found.run.settings.items() if k not in ("sat", "tracks")}
-            same = settings in self._settings()
+            same = settings in self.item.options.accepted_settings(made.with_words)
             return same and found.source is not None and found.source.sha256 == made.recording
         return False
 
@@ -216,16 +215,11 @@ class Outputs:
     def _made(self, recording: str) -> Written:
         item, with_words = self.item, self._where.with_words
         files, stored = _stamp(item.options.files.values()), self._exports.receipt.written
-        jobs = [digest(recording, with_words, own, files, item.id) for own in self._settings()]
+        accepted = item.options.accepted_settings(with_words)
+        jobs = [digest(recording, with_words, settings, files, item.id) for settings in accepted]
         done = [own[-1].job for own in stored.values() if own[-1].job in jobs]
         job = done[0] if done and not self._where.overwrite else jobs[0]
         return Written(recording, job, with_words=with_words)
-
-    def _settings(self) -> list[dict[str, Any]]:
-        """This job's settings, then others whose finished work it accepts as its own."""
-        options = self.item.options
-        earlier = [replace(options, model=EARLIER_DEFAULT)] if options.model == "auto" else []
-        return [each.settings(self._where.with_words) for each in (options, *earlier)]
 
     def _asked(self, made: Written) -> dict[str, Any]:
         """What the receipt remembers of the latest job."""

@@ -12,18 +12,19 @@ from sat.batch.outputs import Destination, Outputs
 from sat.batch.plan import Item
 from sat.batch.report import Row, summarise
 from sat.errors import SatError, SetupError
-from sat.pipeline import offline
 from sat.pipeline.entry import Pipeline
 from sat.pipeline.job import Job
+from sat.pipeline.offline import Result as Transcribed
 from sat.runtime.workers import PATIENCE
 
 Result = TypeVar("Result")
+Runner = Callable[[Sequence[Item], Destination, progress.Advance], Iterator[Row]]  # as `run_here`
 
 SECONDS_PER_THREAD = 60.0  # Audio in hand that keeps one worker busy: two or three chunks.
 
 
 def run_all(
-    items: Sequence[Item], destination: Destination, ray: str | None = None
+    items: Sequence[Item], destination: Destination, runner: Runner
 ) -> Generator[Row, None, None]:
     """A row for each recording, as it ends. Only a fault that all would meet is raised."""
     waiting = []
@@ -37,12 +38,7 @@ def run_all(
         return
     whole = progress.task(f"All {len(waiting)} recordings", sum(item.seconds for item in waiting))
     with whole if len(items) > 1 else nullcontext(lambda seconds: None) as advance:
-        if ray:
-            from sat.batch.cluster import run_on_ray
-
-            yield from run_on_ray(waiting, destination, ray, advance)
-        else:
-            yield from _run_here(waiting, destination, advance)
+        yield from runner(waiting, destination, advance)
 
 
 def process(item: Item, destination: Destination, pipeline: Pipeline) -> Row:
@@ -80,7 +76,7 @@ def _process(item: Item, destination: Destination, pipeline: Pipeline) -> Row:
             return row
         outputs.check(job.source.sha256)
 
-        def deliver(result: offline.Result) -> Row:
+        def deliver(result: Transcribed) -> Row:
             summary = summarise(result.transcript, result.diarization)
             outputs.write(
                 result.transcript, job.source.sha256, summary, job.samples, result.unrefined
@@ -90,10 +86,8 @@ def _process(item: Item, destination: Destination, pipeline: Pipeline) -> Row:
                 return Row(item.name, "failed", outputs.names, summary, error)
             return Row(item.name, "done", outputs.names, summary)
 
-        # The draft is on disk before the refiner starts, whatever befalls it.
-        return deliver(
-            offline.transcribe(job, deliver) if destination.with_words else offline.diarize(job)
-        )
+        # The unrefined transcript is on disk before the refiner starts, whatever befalls it.
+        return deliver(pipeline.run(job, destination.with_words, deliver))
 
 
 def open_item(item: Item, pipeline: Pipeline) -> AbstractContextManager[Job]:
@@ -101,7 +95,7 @@ def open_item(item: Item, pipeline: Pipeline) -> AbstractContextManager[Job]:
     return pipeline.open(audio, item.options, item.id, item.among_others)
 
 
-def _run_here(
+def run_here(
     items: Sequence[Item], destination: Destination, advance: progress.Advance
 ) -> Iterator[Row]:
     """Two recordings are in hand, or more if they are short, so no core waits on one's tail."""

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import typer
@@ -21,8 +22,8 @@ from sat.files import check_writable
 from sat.formats import parse_formats, render
 from sat.layout.style import PLAIN, Style
 from sat.options import Options
-from sat.pipeline import offline
 from sat.pipeline.entry import Pipeline
+from sat.pipeline.offline import Result
 from sat.text.languages import check_language
 from sat.transcript import Transcript
 
@@ -101,8 +102,13 @@ def _collect(
 ) -> list[Row]:
     """The rows in the order of the items. However the job ends, the report has those so far."""
     ended: dict[str, Row] = {}
+    runner: batch.Runner = batch.run_here
+    if ray:
+        from sat.batch.cluster import run_on_ray
+
+        runner = partial(run_on_ray, ray)
     try:
-        with closing(batch.run_all(items, where, ray)) as rows:
+        with closing(batch.run_all(items, where, runner)) as rows:
             for row in rows:
                 ended[row.file] = row
     finally:
@@ -115,9 +121,9 @@ def _collect(
 def _print_all(items: Sequence[Item], where: Destination) -> None:
     show, pipeline = _printer(len(items), where), Pipeline(items[0].options)
 
-    def transcribe(item: Item) -> offline.Result:
+    def transcribe(item: Item) -> Result:
         with batch.open_item(item, pipeline) as job:
-            return offline.transcribe(job) if where.with_words else offline.diarize(job)
+            return pipeline.run(job, where.with_words)
 
     rows = []
     for item in items:

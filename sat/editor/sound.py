@@ -59,18 +59,14 @@ def packed(path: Path, transcript: Transcript) -> bytes:
 
     from sat.audio import arrays, open_recording
 
-    source, files = (
-        transcript.source,
-        find_recording(transcript, path) if tracks(transcript) else (path,),
-    )
+    source, names = transcript.source, [Path(name).name for name, _ in tracks(transcript)]
+    files = find_recording(transcript, path) if names else (path,)
     if not files:
-        raise SatError(f"{path}: must be one track of the recording, with the others beside it")
-    with open_recording(files, track=transcript.run.settings.get("track")) as recording:
-        length = recording.source.duration
-        if source and abs(length - source.duration) > 2:
-            raise SatError(
-                f"{path}: lasts {length:.0f} s, but the transcript is of {source.duration:.0f} s"
-            )
+        missing = next((name for name in names if not (path.parent / name).exists()), "another")
+        raise SatError(f"{path}: the recording has tracks, and {missing} is not beside it")
+    track = transcript.run.settings.get("track")
+    with open_recording(files if path in files else path, track=track) as recording:
+        check_length(path, recording.source.duration, transcript)
         # The hash of an array is no file's.
         if source and source.name != arrays.NAME and recording.source.sha256 != source.sha256:
             raise SatError(
@@ -78,6 +74,13 @@ def packed(path: Path, transcript: Transcript) -> bytes:
                 " to play a converted copy, leave out --audio and choose it in the page"
             )
         return encode(recording.samples)
+
+
+def check_length(path: Path, seconds: float, transcript: Transcript) -> None:
+    """Without a source, a transcript only knows when its last word ends."""
+    length = (transcript.source or transcript).duration
+    if seconds < length - 2 or (seconds > length + 2 and transcript.source):
+        raise SatError(f"{path}: lasts {seconds:.0f} s, but the transcript is of {length:.0f} s")
 
 
 def encode(samples: Samples) -> bytes:

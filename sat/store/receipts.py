@@ -140,4 +140,5 @@ def is_outdated(path: Path) -> bool:
 def export(transcript: Transcript, file: Path, formats: Collection[str]) -> list[Path]:
     from sat.store import writer  # Until its callers have moved to `writer.export`.
 
-    return writer.export(file, formats)
+    audio = transcript.source and transcript.source.path
+    return writer.export(file, formats, audio=audio if "html" in formats else None)

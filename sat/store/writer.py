@@ -60,7 +60,7 @@ class Edit:
             target = new.with_name(new.stem + path.name[len(file.stem) :])
             target = {file: new, old.receipt_path: moved.receipt_path}.get(path, target)
             if target.exists() and (path != old.receipt_path or target.samefile(path)):
-                raise SatError(f"{target}: already exists; choose another name")
+                raise SatError(f"{target.name}: already exists; choose another name")
             content = path.read_bytes()
             self._change.write(target, content, file_hash(target), [path])
             self._change.write(path, None, content_hash(content))

@@ -3,13 +3,12 @@ import stat
 import subprocess
 import sys
 import tracemalloc
-from pathlib import Path
 
 import pytest
 
 import sat
 from sat.errors import SatError
-from sat.files import check_writable, read_text, replacing, write_atomic, write_together
+from sat.files import check_writable, read_text, replacing, write_atomic
 
 
 def mode(path):
@@ -80,28 +79,10 @@ def test_no_copy_replaces_an_earlier_one_or_is_more_readable(tmp_path, notices):
     path = tmp_path / "a"
     write_atomic(path, "one", private=True)
     for content in ("two", "two", "three"):
-        write_together({path: content}, keep=[path])
+        write_atomic(path, content, backup=True)
     found = {each.name: (each.read_text(), mode(each)) for each in tmp_path.iterdir()}
     assert found == {"a": ("three", 0o600), "a.bak": ("one", 0o600), "a.bak1": ("two", 0o600)}
     assert notices == [f"The earlier a is kept as {path}.bak{n}." for n in ("", 1)]
-
-
-def test_several_files_are_replaced_together_or_not_at_all(tmp_path, monkeypatch):
-    for name in ("old", "locked"):
-        (tmp_path / name).write_text("before")
-    rename = Path.replace
-
-    def refusing(draft, target):
-        if target.name == "locked":
-            raise PermissionError(13, "Open in another program")
-        return rename(draft, target)
-
-    monkeypatch.setattr(Path, "replace", refusing)
-    with pytest.raises(SatError, match="locked: can't be written: Open in another"):
-        write_together({tmp_path / name: "after" for name in ("old", "new", "locked")})
-    assert {p.name: p.read_text() for p in tmp_path.iterdir()} == dict.fromkeys(
-        ("old", "locked"), "before"
-    )
 
 
 WRITER = """

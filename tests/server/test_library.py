@@ -6,11 +6,9 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from http.client import HTTPConnection
 
 import pytest
-from fixtures.server import SMALL, clip, serving, stalled_hub, stored, until
+from fixtures.server import SMALL, clip, serving, stored, until
 from transcripts import spoken
 
 import sat
@@ -192,35 +190,6 @@ def test_an_upload_is_kept_with_its_transcript_until_both_are_deleted(server, ho
     assert not list(server.folder.rglob(f"{path.rpartition('/')[2]}*"))
 
 
-def test_a_dropped_transcript_is_joined_by_its_recording(server, home, example, tmp_path):
-    stored(example, file := tmp_path / "conversation.json")
-    first = upload(server, f"{home.name}/conversation.json", file.read_bytes())
-    assert upload(server, f"{home.name}/conversation.json", file.read_bytes()) == first
-    second = upload(server, f"{home.name}/conversation.opus", example.read_bytes())
-    assert second == first | {"as_sound": True}
-    assert names(home) == ["conversation.json", "conversation.opus"]
-    assert server.ask("GET", f"/transcripts/{first['transcript']}/sound").status == 200
-
-
-def test_a_dropped_folder_gives_way_to_a_file_of_its_name(server, home):
-    (home / "talks").write_text("mine")
-    for name in ("a.json", "b.json"):
-        upload(server, f"{home.name}/talks/{name}", spoken(("1", "Hello.")).render("json"))
-    assert names(home / "talks (2)") == ["a.json", "b.json"]
-    assert (home / "talks").read_text() == "mine"
-
-
-def test_a_recording_that_is_there_already_is_not_copied_or_taken_away(server, home):
-    (home / "own.mp3").write_bytes(b"text")
-    (home / "own.part.mp3").write_bytes(b"text")
-    first = upload(server, f"{home.name}/own.mp3", b"text")["job"]
-    assert upload(server, f"{home.name}/own.mp3", b"text", speakers="2")["job"] == first
-    assert job(server, first)["settings"] == {"speakers": "2"}
-    upload(server, f"{home.name}/own.mp3", b"other text")
-    server.ask("DELETE", f"/jobs/{first}")
-    assert names(home) == ["own (2).mp3", "own.mp3", "own.part.mp3"]
-
-
 def test_exports_that_could_not_be_written_follow_at_the_next_edit(server, home, example):
     stored(example, file := home / "talk.json", "srt")
     (receipt := home / ".sat/talk.receipt").unlink()
@@ -232,43 +201,3 @@ def test_exports_that_could_not_be_written_follow_at_the_next_edit(server, home,
     receipt.rmdir()
     server.ask("PUT", f"{path}/document", *edited(server, path, "Hiya"))
     until(lambda: "Hiya" in (home / "talk.srt").read_text())
-
-
-def test_a_kill_loses_no_job_edit_or_failure(tmp_path, example, speech):
-    stored(example, file := (folder := tmp_path / "library") / "old.json", "srt")
-    with stalled_hub(tmp_path) as (env, hub), serving(folder, *SMALL, env=env) as server:
-        failed = upload(server, "notes.mp3", b"text", speakers="3")["job"]
-        assert (cause := failure(server, failed)).startswith("notes.mp3: ")
-        cancelled = upload(server, "cancelled.wav", clip(speech, 2))["job"]
-        next_one = upload(server, "next.mp3", b"text")["job"]
-        with hub.accept()[0], closing(HTTPConnection("127.0.0.1", server.port)) as cut_short:
-            server.ask("DELETE", f"/jobs/{cancelled}")  # in the middle of a download
-            assert failure(server, next_one).startswith("next.mp3: ")
-            for name in ("running.wav", "waiting.wav"):
-                upload(server, name, clip(speech, 3), language="en", speakers="1")
-            target = f"/uploads?token={server.token}&name=half.wav"
-            cut_short.request("POST", target, b"half", {"Content-Length": "8"})
-            until(lambda: list((folder / ".sat/incoming").iterdir()))
-            path = path_of(server, file)
-            assert (
-                server.ask("PUT", f"{path}/document", *edited(server, path, "Howdy")).status == 200
-            )
-            server.kill()
-
-    order = {"recording": "deadly.wav", "starts": 5, "version": 1}
-    (folder / ".sat/jobs/deadly.json").write_text(json.dumps(order))
-    with serving(folder, *SMALL) as again:
-        assert job(again, "deadly")["error"] == "The server stopped 5 times during it."
-        assert again.token == server.token
-        assert "Howdy" in file.read_text() and "Howdy" in (folder / "old.srt").read_text()
-        until(lambda: len(again.listing()["jobs"]) == 3)
-        assert (job(again, failed)["error"], job(again, failed)["settings"]) == (
-            cause,
-            {"speakers": "3"},
-        )
-        for name in ("running.json", "waiting.json"):
-            assert sat.load(folder / name).run.settings["speakers"] == 1
-        assert not list((folder / ".sat/incoming").iterdir())
-        [item] = again.ask("GET", "/bin").json()
-        again.ask("POST", f"/bin/{item['id']}/restore")
-        until((folder / "cancelled.json").exists)

@@ -75,7 +75,6 @@ def test_a_receipt_of_version_1_is_believed_and_loses_its_names(file, talk):
     content, recording = content_hash(srt.read_bytes()), talk.source.sha256
     written = {"srt": [{"content": content, "job": "j", "recording": recording, "origin": None}]}
     stored = {"version": 1, "written": written, "summaries": {"j": {"talk_time": {"Real": 1}}}}
-    receipt.parent.mkdir()
     receipt.write_text(json.dumps(stored))
     save(talk.rename({"1": "P1"}), file)
     assert "P1" in srt.read_text() and "Real" not in receipt.read_text()

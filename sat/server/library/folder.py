@@ -6,6 +6,7 @@ What the server needs for itself is under the hidden `.sat`, in folders that are
 import hashlib
 import os
 import re
+import secrets
 import shutil
 import threading
 import unicodedata
@@ -19,11 +20,13 @@ from filelock import FileLock, Timeout
 from platformdirs import user_data_path
 from starlette.exceptions import HTTPException
 
+from sat.audio.folders import MEDIA_SUFFIXES
 from sat.errors import SatError
 from sat.files import Stamp, check_writable, stamp_of
 from sat.formats import FORMATS
 from sat.layout.passages import one_line
 from sat.store.folders import is_transcript
+from sat.store.writer import editing
 
 LONGEST_STEM = 180  # bytes, which leaves room for a number and any export's suffix
 RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)  # on Windows
@@ -44,6 +47,7 @@ class Library:
         self.folder = folder
         self.lock = threading.RLock()  # Held to name, move or replace a file.
         self._seen: dict[str, tuple[object, Entry | None]] = {}  # None for other JSON
+        self._renamed: dict[str, Path] = {}  # by earlier id, so that an open page can still save
 
     def private(self, name: str) -> Path:
         (path := self.folder / ".sat" / name).mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -52,7 +56,7 @@ class Library:
     def entries(self) -> list[Entry]:
         """Every transcript, the latest first. Only files that have changed are opened."""
         before, seen = self._seen, {}
-        for name, stat in _json_files(str(self.folder)):
+        for name, stat in _files(str(self.folder), (".json",)):
             stamp = stamp_of(stat)
             known = before.get(name)
             if known is None or known[0] != stamp:
@@ -68,10 +72,29 @@ class Library:
         known = (entry for _, entry in self._seen.values() if entry)
         path = next((entry.path for entry in known if entry.id == id), None)
         if path is None or not path.is_file():
-            path = next((entry.path for entry in self.entries() if entry.id == id), None)
-        if path is None:
+            path = next(
+                (entry.path for entry in self.entries() if entry.id == id), self._renamed.get(id)
+            )
+        if path is None or not path.is_file():
             raise HTTPException(404, "This transcript has been moved or removed.")
         return path
+
+    def recordings(self) -> list[Path]:
+        """Every audio and video file, by name."""
+        return sorted(Path(name) for name, _ in _files(str(self.folder), tuple(MEDIA_SUFFIXES)))
+
+    def rename(self, id: str, title: str) -> Path:
+        """Rename a transcript with its exports and backups. Its recording keeps its name."""
+        if not (stem := _safe(re.sub(r"[/\\]", "_", title))):
+            raise SatError("The name is empty.")
+        with self.lock, editing([file := self.find(id)]) as edit:
+            if (new := file.with_name(f"{stem}.json")) != file:
+                edit.move(file, new)
+        for sound in self.private("sound").glob(f"{self.id_of(file)}-*"):
+            sound.replace(sound.with_name(sound.name.replace(self.id_of(file), self.id_of(new))))
+        earlier = [old for old, path in self._renamed.items() if path == file]
+        self._renamed |= dict.fromkeys([*earlier, self.id_of(file)], new)
+        return new
 
     def id_of(self, path: Path) -> str:
         return hashlib.sha256(os.fsencode(self.place(path))).hexdigest()[:16]
@@ -94,6 +117,15 @@ class Library:
         path.parent.mkdir(parents=True, exist_ok=True)
         shutil.move(file, path)
         self.claim(path)
+
+    @contextmanager
+    def incoming(self) -> Iterator[Path]:
+        """A place for an upload under way, which is deleted unless it is taken."""
+        path = self.private("incoming") / secrets.token_hex(8)
+        try:
+            yield path
+        finally:
+            path.unlink(missing_ok=True)
 
     def claim(self, path: Path) -> None:
         self._claim_of(path).touch()
@@ -159,15 +191,15 @@ def _safe(name: str) -> str:
     return "_" * bool(RESERVED.match(name)) + stem + suffix
 
 
-def _json_files(folder: str) -> Iterator[tuple[str, os.stat_result]]:
+def _files(folder: str, suffixes: tuple[str, ...]) -> Iterator[tuple[str, os.stat_result]]:
     """Done at each look at the home page, so no Path is made and no other file is asked about."""
     with suppress(OSError), os.scandir(folder) as children:
         for child in children:
             if child.name[0] == ".":
                 continue
             if child.is_dir(follow_symlinks=False):
-                yield from _json_files(child.path)
-            elif child.name[-5:].lower() == ".json":
+                yield from _files(child.path, suffixes)
+            elif child.name.lower().endswith(suffixes):
                 with suppress(OSError):  # It has just been removed.
                     if child.is_file():
                         yield child.path, child.stat()

@@ -1,6 +1,7 @@
 """One transcript's requests: its review page, its JSON, its sound and its exports."""
 
 import json
+import mimetypes
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,7 @@ from sat.editor.sound import Packed
 from sat.errors import SatError
 from sat.formats import FORMATS, native, render_at
 from sat.formats.html import html, review_page
-from sat.server.guard import limited_text
+from sat.server.guard import limited_body, limited_text
 from sat.server.library import documents
 from sat.server.library.home_routes import reply
 from sat.server.problems import printable
@@ -34,6 +35,8 @@ def routes(site: Site) -> list[Route]:
         Route("/transcripts/{id}/document", partial(_document, site)),
         Route("/transcripts/{id}/document", partial(_receive, site), methods=["PUT"]),
         Route("/transcripts/{id}/sound", partial(_sound, site)),
+        Route("/transcripts/{id}/sound", partial(_choose_sound, site), methods=["PUT"]),
+        Route("/transcripts/{id}/recording", partial(_recording, site)),
         Route("/transcripts/{id}/exports/{format}", partial(_export, site)),
     ]
 
@@ -50,6 +53,7 @@ def _page(site: Site, request: Request) -> Response:
         "home": f"/?{token}",
         "document": f"{own}/document?{token}",
         "sound": f"{own}/sound?{token}",
+        "recording": f"{own}/recording?{token}",
         "exports": {format: f"{own}/exports/{format}?{token}" for format in FORMATS},
         "revision": stored.revision,
         "name": printable(file.stem),
@@ -97,6 +101,26 @@ def _sound(site: Site, request: Request) -> Response:
         return FileResponse(site.sounds.of(_file(site, request)), media_type="audio/webm")
     except SatError as error:
         raise HTTPException(404, str(error)) from error
+
+
+def _recording(site: Site, request: Request) -> Response:
+    try:
+        path = site.sounds.recording(_file(site, request))
+    except SatError as error:
+        raise HTTPException(404, str(error)) from error
+    kind = mimetypes.guess_type(path.name)[0] or ""
+    is_media = kind.startswith(("audio/", "video/"))  # Nothing else may be shown as our page.
+    return FileResponse(path, media_type=kind if is_media else "application/octet-stream")
+
+
+async def _choose_sound(site: Site, request: Request) -> Response:
+    file, name = _file(site, request), request.query_params.get("name", "")
+    with site.library.incoming() as upload:
+        with upload.open("xb") as stream:
+            async for piece in limited_body(request, site.upload_limit):
+                stream.write(piece)
+        await run_in_threadpool(site.sounds.choose, file, upload, name)
+    return Response(status_code=204)
 
 
 def _export(site: Site, request: Request) -> Response:
