@@ -1,7 +1,7 @@
 from .audio.incoming import Microphone as Microphone
 from .errors import SatError as SatError
 from .formats.native import load as load
-from .formats.style import Style as Style
+from .layout.style import Style as Style
 from .options import Options as Options
 from .pipeline.enrolment import enroll as enroll
 from .pipeline.entry import Pipeline as Pipeline
