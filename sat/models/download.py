@@ -5,15 +5,13 @@ The client retries, holds a lock, and moves a file into its cache only once it i
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Future, wait
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import HfApi, errors, hf_hub_download
-from huggingface_hub.utils._xet import abort_xet_session
+from huggingface_hub import HfApi, constants, errors, hf_hub_download
 from rich import filesize
 from tqdm import tqdm
 
@@ -22,10 +20,8 @@ from sat.errors import SatError
 from sat.models.refusal import Refused
 
 REFUSALS = (401, 403, 404)  # The hub answers 401 for a repository that doesn't exist.
-TICK = 0.1  # seconds between reports of progress
-PATIENCE = 2.0  # seconds that a cancelled download gets to remove its partial file
 
-_one_at_a_time = threading.Lock()  # Xet can stop only all of a process's downloads at once.
+_one_at_a_time = threading.Lock()  # The choice of transport is the whole process's.
 
 # The client logs each of its own retries; the user gets one line, and only if they all fail.
 logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
@@ -43,77 +39,35 @@ def file(repo: str, filename: str, revision: str, announce_from: int) -> Path:
         if size and size >= announce_from:
             progress.notice(f"Downloading {repo}/{filename} ({filesize.decimal(size)}), once.")
         label = f"Downloading {repo.rpartition('/')[2]}/{filename}"
-        with progress.task(label, size, "bytes") as advance:
-            return Path(_Transfer(request).follow(advance, size))
+        with progress.task(label, size, "bytes") as advance, _plain_http():
+            return Path(request(tqdm_class=_bar_class(advance)))
 
 
-class _Transfer:
-    """A download on a thread of its own, which the caller follows.
-
-    Xet reports from its own threads and ignores what is raised there. This way the watcher is
-    called by the caller, and can cancel, even while no bytes arrive.
-    """
-
-    def __init__(self, request: Callable[..., str]) -> None:
-        self._request = request
-        self._outcome = Future[str]()
-        self._bars: list[tqdm] = []
-        self._cancelled = False
-
-    def follow(self, advance: progress.Advance, size: int | None) -> str:
-        threading.Thread(target=self._run, name="download", daemon=True).start()
-        reported = 0
+@contextmanager
+def _plain_http() -> Iterator[None]:
+    """The client's other transport, Xet, has no public way to stop a download that has begun."""
+    with _one_at_a_time:
+        before, constants.HF_HUB_DISABLE_XET = constants.HF_HUB_DISABLE_XET, True
         try:
-            while not wait([self._outcome], TICK).done:
-                # Xet has a second bar, for bytes on the wire, which runs ahead of those written.
-                arrived = max((bar.n for bar in self._bars), default=0)
-                arrived = max(reported, min(arrived, size or arrived))
-                advance(arrived - reported)
-                reported = arrived
-        except BaseException:
-            self._cancel()
-            raise
-        path = self._outcome.result()
-        advance((size or reported) - reported)
-        return path
+            yield
+        finally:
+            constants.HF_HUB_DISABLE_XET = before
 
-    def _run(self) -> None:
-        with _one_at_a_time:
-            if self._outcome.set_running_or_notify_cancel():
-                try:
-                    self._outcome.set_result(self._request(tqdm_class=self._bar_class()))
-                except BaseException as error:
-                    self._outcome.set_exception(error)
 
-    def _cancel(self) -> None:
-        self._cancelled = True
-        if not self._outcome.cancel() and not self._outcome.done():
-            abort_xet_session()
-            wait([self._outcome], PATIENCE)
+def _bar_class(advance: progress.Advance) -> type[tqdm]:
+    class Bar(tqdm):
+        """Draws nothing. What `advance` raises ends the download and removes its partial file."""
 
-    def _bar_class(transfer) -> type[tqdm]:
-        class Bar(tqdm):
-            """Counts, and draws nothing."""
+        monitor_interval = 0  # No thread to redraw it.
 
-            monitor_interval = 0  # No thread to redraw it.
+        def __init__(self, **settings: Any) -> None:
+            super().__init__(**settings | {"disable": True})
 
-            def __init__(self, **settings: Any) -> None:
-                super().__init__(**settings | {"disable": True})
-                self._stop_if_cancelled()
-                self._thread = threading.current_thread()
-                transfer._bars.append(self)
+        def update(self, n: float | None = 1) -> None:
+            advance(n or 0)
 
-            def update(self, n: float | None = 1) -> None:
-                self.n += n or 0
-                if threading.current_thread() is self._thread:  # So it is plain HTTP.
-                    self._stop_if_cancelled()
-
-            def _stop_if_cancelled(self) -> None:
-                if transfer._cancelled:
-                    raise CancelledError
-
-        Bar.set_lock(threading.RLock())  # tqdm's own lock would start a helper process.
-        return Bar
+    Bar.set_lock(threading.RLock())  # tqdm's own lock would start a helper process.
+    return Bar
 
 
 @contextmanager

@@ -38,7 +38,7 @@ def test_models_are_named_by_size_id_or_folder(tmp_path, monkeypatch):
     assert locate("base") == locate("openai/whisper-base")
     assert locate("./base").folder == (tmp_path / "base").resolve()
     with pytest.raises(
-        SatError, match="huge: not auto, parakeet, a folder, a hub id or a Whisper size"
+        SatError, match="huge: not auto, careful, parakeet, a folder, a hub id or a Whisper"
     ):
         locate("huge")
 

@@ -1,4 +1,4 @@
-"""A new user's first run: empty caches, the client's default transport, and the real files."""
+"""A new user's first run: empty caches, and the real files."""
 
 import json
 from pathlib import Path
@@ -17,7 +17,7 @@ def test_the_default_networks_are_fetched_used_and_then_need_no_hub(real_network
     found = diarize("first")
     assert found["run"]["models"]["embedder"] == "campplus"
     assert len({turn["speaker"] for turn in found["turns"]}) == 2
-    assert sum(path.startswith("/xorbs/") for _, path in server.requests) == 2
+    assert [method for method, _ in server.requests].count("GET") == 2
     server.requests.clear()
     assert diarize("second")["turns"] == found["turns"]
     assert server.requests == []

@@ -1,6 +1,4 @@
 import hashlib
-import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from pathlib import Path
@@ -21,13 +19,11 @@ def served(mock_hub):
     return mock_hub
 
 
-@pytest.fixture(params=["http", "xet"])
-def either(request, served, monkeypatch):
-    """The hub, by each of the client's transports. Neither may print anything."""
-    monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", request.param == "http")
-    capture = request.getfixturevalue("capfd")
+@pytest.fixture
+def silent(served, capfd):
+    """The hub, for a test in which the client may print nothing."""
     yield served
-    assert capture.readouterr() == ("", "")
+    assert capfd.readouterr() == ("", "")
 
 
 def fetch(**options):
@@ -55,37 +51,33 @@ def test_a_cached_file_needs_no_request(served):
     assert served.requests == []
 
 
-def test_a_download_reports_its_bytes_as_they_come(either, monkeypatch):
+def test_a_download_reports_its_bytes_as_they_come(silent, monkeypatch):
     monkeypatch.setattr(constants, "DOWNLOAD_CHUNK_SIZE", 1000)
-    either.faults, steps = ["stall"], []
+    silent.faults, steps = ["stall"], []
 
     def advance(amount):
         steps.append(amount)
         if amount:
-            either.resume.set()
+            silent.resume.set()
 
     with watching(advance):
         assert fetch().read_bytes() == BODY
     assert sum(steps) == len(BODY) and max(steps) < len(BODY) and min(steps) >= 0
-    by_xet = any(path.startswith("/xorbs/") for _, path in either.requests)
-    assert by_xet != constants.HF_HUB_DISABLE_XET
+    assert not constants.HF_HUB_DISABLE_XET  # Other users of the client keep their choice.
 
 
-def test_a_watcher_cancels_a_download_and_the_next_one_works(either, monkeypatch):
+def test_a_watcher_cancels_a_download_and_the_next_one_works(silent, monkeypatch):
     monkeypatch.setattr(constants, "DOWNLOAD_CHUNK_SIZE", 1000)
-    either.faults = ["stall"]
+    silent.faults = ["stall"]
 
     def advance(amount):
-        if either.stalled.is_set():
+        if amount:
             raise OSError("enough")
 
     with watching(advance), pytest.raises(OSError, match="enough"):
         fetch()
-    either.resume.set()
-    deadline = time.monotonic() + 60
-    while partial_files():
-        assert time.monotonic() < deadline
-        threading.Event().wait(0.02)
+    silent.resume.set()
+    assert not partial_files()
     assert hub.cached("org/net", "net.onnx") is None
     assert fetch().read_bytes() == BODY
 
@@ -134,7 +126,7 @@ def test_a_wrong_hash_is_an_error_and_is_not_kept(served):
     assert hub.cached("org/net", "net.onnx") is None
 
 
-def test_a_damaged_cache_mends_itself(either):
+def test_a_damaged_cache_mends_itself(silent):
     (path := fetch()).chmod(0o644)
     path.write_bytes(BODY[::-1])
     assert fetch().read_bytes() == BODY
