@@ -9,6 +9,7 @@ from typing import IO, Any
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
+from safetensors import safe_open
 
 from kaldi_stage.types import Floats
 
@@ -20,6 +21,24 @@ LARGEST_WEIGHT = 64
 SILU_FLOOR = 0.279  # SiLU gives nothing below minus this.
 
 Value = str | np.ndarray[Any, Any] | np.generic | list[int]  # a node's output, or a constant
+
+
+class Weights:
+    """The tensors under one prefix. The file is mapped anew for each, so its pages aren't held."""
+
+    def __init__(self, path: Path, prefix: str = "") -> None:
+        self._path, self._prefix = path, prefix
+
+    def __truediv__(self, name: str) -> "Weights":
+        return Weights(self._path, f"{self._prefix}{name}.")
+
+    def __getitem__(self, name: str) -> Floats:
+        with safe_open(self._path, framework="numpy") as file:
+            return np.asarray(file.get_tensor(self._prefix + name))
+
+    @property
+    def affine(self) -> tuple[Floats, Floats]:
+        return self["weight"], self["bias"]
 
 
 class Graph:

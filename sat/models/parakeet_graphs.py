@@ -7,35 +7,16 @@ token-and-duration transducer (Xu et al. 2023). Frames are rows throughout: [fra
 from pathlib import Path
 
 import numpy as np
-from safetensors import safe_open
 
 from kaldi_stage.types import Floats
 from sat import progress
-from sat.models.graphs import ONNXRUNTIME, Graph, building
+from sat.models.graphs import ONNXRUNTIME, Graph, Weights, building
 from sat.models.parakeet_shapes import LONGEST_FRAMES, MEL_BINS, STATE_WIDTH
 
 LAYERS, WIDTH, HEADS = 24, 1024, 8
 HEAD_WIDTH = WIDTH // HEADS
 EPSILON = 1e-5  # of every normalisation
 END = np.iinfo(np.int64).max  # of a slice
-
-
-class Weights:
-    """The tensors under one prefix. The file is mapped anew for each, so its pages aren't held."""
-
-    def __init__(self, path: Path, prefix: str = "") -> None:
-        self._path, self._prefix = path, prefix
-
-    def __truediv__(self, name: str) -> "Weights":
-        return Weights(self._path, f"{self._prefix}{name}.")
-
-    def __getitem__(self, name: str) -> Floats:
-        with safe_open(self._path, framework="numpy") as file:
-            return np.asarray(file.get_tensor(self._prefix + name))
-
-    @property
-    def affine(self) -> tuple[Floats, Floats]:
-        return self["weight"], self["bias"]
 
 
 def convert(safetensors: Path, folder: Path, quantised: bool) -> None:
