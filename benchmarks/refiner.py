@@ -17,11 +17,12 @@ from platformdirs import user_cache_path
 
 import sat
 from benchmarks.ami_text import Labelled, passages, read_meetings
+from metrics.alignment import number
 from metrics.bootstrap import compare
 from metrics.counts import Counts
 from metrics.normalise import tokenise
 from metrics.words import score_words
-from refine.training.shifts import degrade
+from refine.training.simulation import degrade
 from sat.refining.refiner import RefineOptions, Refiner
 from sat.training.refiner import GGUF, train_refiner
 
@@ -62,9 +63,9 @@ def sample(split: str, size: int) -> list[Utterance]:
         rng = random.Random(name)
         first = rng.randrange(max(1, len(pairs) - size))
         utterance = reference(name, pairs[first : first + size])
-        wrong = degrade(utterance["ref_text"].split(), utterance["ref_spk"].split(), rng)
+        wrong = degrade(utterance["ref_text"].split(), number(utterance["ref_spk"].split())[0], rng)
         utterances.append(
-            utterance | {"hyp_text": utterance["ref_text"], "hyp_spk": " ".join(wrong)}
+            utterance | {"hyp_text": utterance["ref_text"], "hyp_spk": " ".join(map(str, wrong))}
         )
     return utterances
 

@@ -12,7 +12,7 @@ from metrics.normalise import normalise_word
 from refine import chunks, prompts, tagged
 from refine.errors import RefineError
 from refine.prompts import PromptFormat
-from refine.training.shifts import degrade
+from refine.training.simulation import degrade
 from refine.transfer import gate
 
 PAIRS_VERSION = 1

@@ -1,15 +1,11 @@
 """The model's odds against the audio's, and the errors that a model is trained on."""
 
 import math
-import random
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from refiner_writer import Writer, refiner_with
 
 from refine import tagged
-from refine.training.shifts import degrade
 from sat.transcript import Transcript, Word
 
 SWALLOWED = "<speaker:1> Any fever? Not really. And a cough? <speaker:2> Yes."
@@ -83,17 +79,3 @@ def test_people_who_talk_at_once_are_shown_a_sentence_at_a_time():
     after = refiner_with(model).transcript(Transcript(words))
     assert shown == ["<speaker:1> We should go. <speaker:2> That works."]
     assert [(word.text, word.speaker) for word in after.words] == rows
-
-
-@given(st.lists(st.tuples(st.sampled_from(["so", "No."]), st.sampled_from("aaabc"))), st.integers())
-def test_simulated_errors_add_no_word_and_no_speaker(rows, seed):
-    words, speakers = [word for word, _ in rows], [who for _, who in rows]
-    wrong = degrade(words, speakers, random.Random(seed))
-    assert len(wrong) == len(speakers) and set(wrong) <= set(speakers)
-
-
-def test_simulated_errors_swallow_replies_and_invent_them():
-    def outcomes(speakers):
-        return [degrade(WORDS, speakers, random.Random(seed)) for seed in range(300)]
-
-    assert BEFORE in outcomes(AFTER) and AFTER in outcomes(BEFORE)

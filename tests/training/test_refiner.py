@@ -13,7 +13,7 @@ from refiner_models import RIGHT, WRONG, need_training, utterance
 from refine import tagged
 from refine.prompts import PromptFormat
 from refine.training.pairs import Conversation, Pairs, make_pairs
-from refine.training.shifts import shift_boundaries
+from refine.training.simulation import shift_boundaries
 from sat.errors import SatError
 from sat.refining import models as language_models
 from sat.training import refiner as refiner_training
@@ -52,7 +52,7 @@ def test_the_locality_oracle_leaves_long_errors_among_three_speakers(third, loca
 
 @given(st.lists(st.sampled_from("aaab"), max_size=80), st.integers())
 def test_shifts_keep_every_turn(speakers, seed):
-    shifted = shift_boundaries(speakers, random.Random(seed))
+    shifted = shift_boundaries(speakers, random.Random(seed), 0.5, 2)
     assert len(shifted) == len(speakers)
     assert [who for who, _ in groupby(shifted)] == [who for who, _ in groupby(speakers)]
 
