@@ -129,12 +129,23 @@ def beside(file: Path) -> Exports:
     return exports
 
 
+def has_receipt(path: Path) -> bool:
+    """Whether sat wrote this file, though it may have been edited since."""
+    exports = _exports_with(path)
+    return bool(exports and exports.last(format_of(path)))
+
+
 def is_outdated(path: Path) -> bool:
     """Whether a job wrote this file, and other settings have been asked for its recording since."""
+    exports = _exports_with(path)
+    return bool(exports and path in exports.outdated())
+
+
+def _exports_with(path: Path) -> Exports | None:
     with suppress(SatError):
         stem = path.name[: -len(FORMATS[format_of(path)].suffix)]
-        return bool(stem) and path in Exports(path.with_name(stem)).outdated()
-    return False
+        return Exports(path.with_name(stem)) if stem else None
+    return None
 
 
 def export(transcript: Transcript, file: Path, formats: Collection[str]) -> list[Path]:

@@ -7,7 +7,8 @@ from pathlib import Path
 from sat import progress
 from sat.errors import SatError
 from sat.files import Sources
-from sat.formats import csv, native
+from sat.formats import csv
+from sat.formats.imports.transcripts import load
 from sat.layout.style import Style
 from sat.store.folders import Stored, in_folder
 from sat.store.receipts import Exports, Written
@@ -62,7 +63,7 @@ def refresh(
                 status, key = stored.path.stat(), _lines([[_name(stored)]])[:-2]
                 if key in known and max(status.st_mtime_ns, status.st_ctime_ns) < made_at:
                     return known[key]
-            return rows_of(transcript or native.load(stored.path), stored, style)
+            return rows_of(transcript or load(stored.path), stored, style)
 
         with progress.watching(Silence()):
             files = {stored.path for stored in in_folder(folder, read_only=True)}

@@ -15,9 +15,11 @@ from pathlib import Path
 from sat import progress
 from sat.audio.finder import find_recording, remember_recording
 from sat.errors import SatError
-from sat.formats import is_export, native, render, render_at
+from sat.formats import is_export, render, render_at
+from sat.formats.imports.transcripts import load
 from sat.layout.style import PLAIN, Style
 from sat.store import reports, tables
+from sat.store.folders import own_file, stem_of
 from sat.store.receipts import Exports, Written, beside
 from sat.store.transactions import Transaction, content_hash, file_hash, transaction
 from sat.transcript import Transcript
@@ -28,29 +30,45 @@ class Edit:
 
     def __init__(self, change: Transaction) -> None:
         self._change = change
-        self._loaded: dict[Path, tuple[str, Transcript]] = {}
-        self.changed: dict[Path, Transcript | None] = {}  # None for one that has moved away
+        self._hashes: dict[Path, str] = {}
+        self._loaded: dict[Path, Transcript] = {}
+        self.changed: dict[Path, Transcript | None] = {}  # None for one that has left its place
         self.written: list[Path] = []
 
-    def load(self, file: Path) -> Transcript:
-        if file not in self._loaded:  # The hash comes first, so any later change is noticed.
-            self._loaded[file] = file_hash(file), native.load(file)
-        return self._loaded[file][1]
+    def hash(self, file: Path) -> str:
+        """Of the file when it was first looked at. If that changes, the edit fails."""
+        if file not in self._hashes:
+            self._hashes[file] = file_hash(file)
+        return self._hashes[file]
 
-    def save(self, file: Path, transcript: Transcript, *, backup: bool = False) -> None:
-        """Replace or create a transcript. `backup` is for a change that no command undoes."""
-        exports, content = beside(file), render(transcript, "json")
-        before = self.load(file) if file in self._loaded or file.exists() else transcript
-        exports.hashes["json"] = self._loaded[file][0] if file in self._loaded else ""
-        self.written += self._follow(exports, transcript, before, content_hash(content))
-        sources = [file, *transcript.inputs]
-        self._change.write(file, content, exports.hash("json"), sources, backup)
-        self.written.append(file)
+    def load(self, file: Path) -> Transcript:
+        if file not in self._loaded:
+            self.hash(file)
+            self._loaded[file] = load(file)
+        return self._loaded[file]
+
+    def save(
+        self, file: Path, transcript: Transcript, *, backup: bool = False, exports: bool = True
+    ) -> str:
+        """Store a transcript, and return its hash. Another tool's file gets a JSON beside it.
+
+        `backup` is for a change that no command undoes. Without `exports`, call `refresh` later.
+        """
+        if (own := own_file(file)) != file:
+            if own.exists():
+                raise SatError(f"{file}: has been imported as {own.name}; change that")
+            self.changed[file] = None
+        content, earlier = render(transcript, "json"), self.hash(own)
+        if exports:
+            before = self.load(own) if earlier else transcript
+            self._follow(own, transcript, before, content_hash(content))
+        self._change.write(own, content, earlier, [file, *transcript.inputs], backup)
+        self.written.append(own)
+        return content_hash(content)
 
     def refresh(self, file: Path, before: Transcript) -> None:
         """Have the exports follow a JSON that has been replaced already. It held `before`."""
-        transcript = self.load(file)
-        self.written += self._follow(beside(file), transcript, before, self._loaded[file][0])
+        self._follow(file, self.load(file), before, self.hash(file))
 
     def move(self, file: Path, new: Path) -> None:
         """Give a transcript, its exports and its backups another stem, which must be unused."""
@@ -66,10 +84,8 @@ class Edit:
             self._change.write(path, None, content_hash(content))
         self.changed |= {file: None, new: transcript}
 
-    def _follow(
-        self, exports: Exports, transcript: Transcript, before: Transcript, stored: str
-    ) -> list[Path]:
-        file, contents = exports.paths["json"], {}
+    def _follow(self, file: Path, transcript: Transcript, before: Transcript, stored: str) -> None:
+        exports, contents = beside(file), {}
         made = _provenance(exports, before, file, stored)
         for format, path in exports.paths.items():
             if format == "json" or not exports.hash(format):
@@ -78,13 +94,13 @@ class Edit:
             if exports.is_ours(format, before, made.recording):
                 content = render_at(path, transcript, format, style)
                 contents[format] = content, made.styled(format, style)
-            elif not is_export(path, transcript, format, style):
+            elif self.hash(file) and not is_export(path, transcript, format, style):
                 progress.notice(
                     f"{path} differs from the transcript, so it is left as it is;"
                     f" `sat export --format {format}` writes it again."
                 )
         self.changed[file] = transcript
-        return exports.write(self._change, contents, [file, *transcript.inputs])
+        self.written += exports.write(self._change, contents, [file, *transcript.inputs])
 
 
 @contextmanager
@@ -121,8 +137,10 @@ def export(
 
     All are written or none. A file in the way that sat can't make again is copied first.
     """
-    stem, stored, transcript = (folder or file.parent) / file.stem, *_read(file)
+    stem, stored, transcript = (folder or file.parent) / stem_of(file), file_hash(file), load(file)
     paths = Exports(stem).paths  # A page's sound takes long to pack, so the lock comes after.
+    if own_file(file) != file and any(paths[f].resolve() == file.resolve() for f in formats):
+        raise SatError(f"{file}: is the transcript itself; choose another folder with -o")
     rendered = {f: render_at(paths[f], transcript, f, style, audio) for f in formats}
     sounds = find_recording(transcript, audio) if {"html", "json"} & {*formats} else ()
     with transaction([stem.parent]) as change:
@@ -147,7 +165,7 @@ def export(
 
 def belongings(file: Path) -> list[Path]:
     """A transcript's untouched exports, and their receipt."""
-    exports, transcript = beside(file), native.load(file)
+    exports, transcript = beside(file), load(file)
     recording = _provenance(exports, transcript, file, "").recording
     own = [p for name, p in exports.paths.items() if exports.is_ours(name, transcript, recording)]
     return [path for path in (*own, exports.receipt_path) if path != file and path.is_file()]
@@ -158,10 +176,6 @@ def backups(file: Path) -> list[Path]:
     names = {path.name for path in beside(file).paths.values()}
     found = file.parent.glob(f"{glob.escape(file.stem)}.*.bak*")
     return sorted(path for path in found if path.stem in names)
-
-
-def _read(file: Path) -> tuple[str, Transcript]:
-    return file_hash(file), native.load(file)
 
 
 def _absolute(file: Path) -> Path:

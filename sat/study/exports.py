@@ -7,9 +7,10 @@ from typing import Unpack
 
 from sat.errors import SatError
 from sat.files import StrPath, as_path
-from sat.formats import native, parse_formats, render_at
+from sat.formats import FORMATS, parse_formats, render_at
+from sat.formats.imports.transcripts import load
 from sat.layout.style import Style, StyleKeywords
-from sat.store import receipts, tables, writer
+from sat.store import tables, writer
 from sat.study.folders import Paths, Stored, each, find
 
 
@@ -49,9 +50,7 @@ def write(
 
     def one(stored: Stored) -> list[Path]:
         if table := table_of[stored]:
-            rows.setdefault(table, {})[stored] = tables.rows_of(
-                native.load(stored.path), stored, style
-            )
+            rows.setdefault(table, {})[stored] = tables.rows_of(load(stored.path), stored, style)
         if not own[stored]:
             return []
         folder = output and output / stored.place.parent
@@ -71,13 +70,12 @@ def content(
 ) -> bytes:
     """What `-o -` prints."""
     if list(formats) == ["csv"] and (len(files) > 1 or files[0].folder):
-        return tables.dumps(tables.rows_of(native.load(f.path), f, style) for f in files)
+        return tables.dumps(tables.rows_of(load(f.path), f, style) for f in files)
     if len(files) > 1 or len(formats) > 1:
         raise SatError("-o - prints one transcript in one format, or any number as csv")
-    file = files[0].path
-    return render_at(
-        receipts.beside(file).paths[formats[0]], native.load(file), formats[0], style, audio
-    )
+    file, format = files[0].path, formats[0]
+    path = file.with_name(files[0].place.stem + FORMATS[format].suffix)
+    return render_at(path, load(file), format, style, audio)
 
 
 def _table(stored: Stored, formats: Sequence[str], output: Path | None, count: int) -> Path | None:

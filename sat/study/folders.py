@@ -8,7 +8,7 @@ from typing import TypeVar
 from sat import progress
 from sat.errors import SatError
 from sat.files import StrPath
-from sat.formats import native
+from sat.formats.imports.transcripts import load
 from sat.store.folders import Stored, in_folder
 from sat.store.transactions import recover
 from sat.transcript import Transcript
@@ -29,7 +29,7 @@ def find(paths: Paths, without: Path | None = None, read_only: bool = False) -> 
         recover(path.parent)
         inside = in_folder(path, without, read_only)
         if path.is_dir() and not inside:
-            raise SatError(f"{path}: no transcripts in this folder; sat keeps them as JSON")
+            raise SatError(f"{path}: no transcripts in this folder; sat reads JSON, SRT and VTT")
         for stored in inside or [Stored(path)]:
             found.setdefault(os.path.realpath(stored.path), stored)
     return list(found.values())
@@ -44,7 +44,7 @@ def gather(sources: Sources) -> list[Path | Transcript]:
 
 
 def opened(source: Path | Transcript) -> Transcript:
-    return source if isinstance(source, Transcript) else native.load(source)
+    return source if isinstance(source, Transcript) else load(source)
 
 
 def each(

@@ -7,7 +7,7 @@ from typing import Unpack
 from sat import progress
 from sat.errors import SatError, as_sat_error
 from sat.files import StrPath
-from sat.formats import native
+from sat.formats.imports.transcripts import load
 from sat.layout.passages import is_number
 from sat.options import Setup, SetupKeywords
 from sat.store.writer import backups, editing
@@ -106,7 +106,7 @@ def _recognised(
 
     models, heard = Models(setup), {}
     for file in progress.track(files, "Listening for enrolled voices"):
-        if any(map(is_number, (transcript := native.load(file)).speakers)):
+        if any(map(is_number, (transcript := load(file)).speakers)):
             with as_sat_error(SatError, file):
                 heard[file] = transcript, recognise(transcript, voices, models, audio)
     return heard

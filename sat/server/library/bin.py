@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 from starlette.exceptions import HTTPException
 
+from sat.audio.finder import find_recording
 from sat.errors import SatError
 from sat.files import write_atomic
 from sat.formats import native
@@ -46,13 +47,12 @@ class Bin:
 
     def add_transcript(self, file: Path) -> str:
         """With its untouched exports, its backups and its upload. The user's own files stay."""
+        along: list[Path] = []
+        found: tuple[Path, ...] = ()
         with editing([file]) as edit:
-            along, recording = [], None
             with suppress(SatError):  # A damaged transcript goes alone.
-                source, along = edit.load(file).source, belongings(file)
-                recording = source and source.path
-            if recording and self._library.is_upload(recording) and self._is_used(recording, file):
-                recording = None
+                along, found = belongings(file), find_recording(edit.load(file))
+            recording = next((path for path in found if path.parent == file.parent), None)
             edit.changed[file] = None
             return self._add(file, [file, *along, *backups(file)], recording, None)
 
@@ -92,7 +92,8 @@ class Bin:
     ) -> str:
         """The label goes first, so that what a kill interrupts can still be restored."""
         item = self._library.private("bin") / secrets.token_hex(8)
-        upload = upload if upload and self._library.is_upload(upload) else None
+        if upload and (not self._library.is_upload(upload) or self._is_used(upload, first)):
+            upload = None
         name = upload.name if upload else None
         label = Removed(self._library.place(first), time.time(), name, settings)
         write_atomic(item / "label.json", msgspec.json.encode(label), private=True)

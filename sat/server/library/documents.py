@@ -10,9 +10,10 @@ from starlette.exceptions import HTTPException
 from sat import progress
 from sat.errors import SatError
 from sat.files import write_atomic
-from sat.formats import native
+from sat.formats.imports.transcripts import load
 from sat.server.library.folder import Library
-from sat.store.transactions import content_hash, locked, recover, transaction
+from sat.store.folders import own_file
+from sat.store.transactions import content_hash, recover
 from sat.store.writer import editing
 from sat.transcript import Transcript
 
@@ -32,7 +33,7 @@ def revision_of(path: Path) -> str:
 
 def read(path: Path) -> Stored:
     """The revision is taken first: a change in between then shows as a conflict, and is kept."""
-    return Stored(revision_of(path), native.load(path))
+    return Stored(revision_of(path), load(path))
 
 
 class _EachOnce(progress.Watcher):
@@ -57,17 +58,14 @@ class Documents:
 
     def save(self, id: str, transcript: Transcript, based_on: str) -> str | None:
         """The new revision, or None if the file has changed since the revision `based_on`."""
-        content, path = transcript.render("json"), self._library.find(id)
-        with transaction([path.parent, path.resolve().parent]) as change:
-            earlier = self._library.find(id).read_bytes()  # It may have gone while we waited.
-            if earlier != content:  # Or else this is a save made again after its reply was lost.
-                if content_hash(earlier) != based_on:
-                    return None
+        with self._library.lock, editing([path := self._library.find(id)]) as edit:
+            if edit.hash(path) != based_on:  # A save that is made again after a lost reply passes.
+                return edit.hash(path) if path.read_bytes() == transcript.render("json") else None
+            if is_ours := own_file(path) == path:
                 if not self._note(id).exists():
-                    write_atomic(self._note(id), earlier, private=True)
+                    write_atomic(self._note(id), path.read_bytes(), private=True)
                 self._refresh_soon(id)
-                change.write(path, content, based_on)
-        return content_hash(content)
+            return edit.save(path, transcript, exports=not is_ours)
 
     def refresh(self, id: str) -> None:
         """Bring a transcript's exports up to date, if they lag."""
@@ -76,14 +74,8 @@ class Documents:
             if not (note := self._note(id)).exists():
                 return
             try:
-                with suppress(HTTPException):  # The transcript has gone.
-                    with editing([path := self._library.find(id)]) as edit:
-                        edit.refresh(path, native.load(note))
-                        revision = revision_of(path)
-                    with locked([path.parent]):
-                        if revision_of(path) == revision:
-                            note.unlink()
-                    return
+                with suppress(HTTPException), editing([path := self._library.find(id)]) as edit:
+                    edit.refresh(path, load(note))  # unless the transcript has gone
                 note.unlink()
             except (SatError, OSError) as error:  # Word may have the DOCX open, for one.
                 progress.notice(f"{error}; the exports will follow at the next edit or start.")

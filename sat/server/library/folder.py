@@ -12,7 +12,7 @@ import threading
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
@@ -25,7 +25,7 @@ from sat.errors import SatError
 from sat.files import Stamp, check_writable, stamp_of
 from sat.formats import FORMATS
 from sat.layout.passages import one_line
-from sat.store.folders import is_transcript
+from sat.store.folders import foreign_transcripts, is_transcript, own_file, stem_of
 from sat.store.writer import editing
 
 LONGEST_STEM = 180  # bytes, which leaves room for a number and any export's suffix
@@ -46,7 +46,8 @@ class Library:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.lock = threading.RLock()  # Held to name, move or replace a file.
-        self._seen: dict[str, tuple[object, Entry | None]] = {}  # None for other JSON
+        self._seen: dict[str, tuple[Entry, bool]] = {}  # and whether it is sat's JSON
+        self._paths: dict[str, Path] = {}  # by id
         self._renamed: dict[str, Path] = {}  # by earlier id, so that an open page can still save
 
     def private(self, name: str) -> Path:
@@ -56,28 +57,27 @@ class Library:
     def entries(self) -> list[Entry]:
         """Every transcript, the latest first. Only files that have changed are opened."""
         before, seen = self._seen, {}
-        for name, stat in _files(str(self.folder), (".json",)):
-            stamp = stamp_of(stat)
-            known = before.get(name)
-            if known is None or known[0] != stamp:
+        for name, stat in _files(str(self.folder), (".json", ".vtt", ".srt")):
+            if (known := before.get(name)) is None or known[0].stamp != stamp_of(stat):
                 path = Path(name)
-                entry = Entry(self.id_of(path), path, stat.st_mtime_ns, stamp)
-                known = stamp, entry if is_transcript(path) else None
+                is_ours = path.suffix.lower() == ".json" and is_transcript(path)
+                known = Entry(self._hash(path), path, stat.st_mtime_ns, stamp_of(stat)), is_ours
             seen[name] = known
-        self._seen = seen
-        return sorted((e for _, e in seen.values() if e), key=lambda e: (-e.changed, e.id))
+        entries = [entry for entry, is_ours in seen.values() if is_ours]
+        others = {entry.path: entry for entry, is_ours in seen.values() if not is_ours}
+        foreign = foreign_transcripts(others, (entry.path for entry in entries))
+        entries += [replace(others[path], id=self.id_of(path)) for path in foreign]
+        self._seen, self._paths = seen, {entry.id: entry.path for entry in entries}
+        return sorted(entries, key=lambda entry: (-entry.changed, entry.id))
 
     def find(self, id: str) -> Path:
         """Requests name transcripts by id, so that no path ever comes from one."""
-        known = (entry for _, entry in self._seen.values() if entry)
-        path = next((entry.path for entry in known if entry.id == id), None)
-        if path is None or not path.is_file():
-            path = next(
-                (entry.path for entry in self.entries() if entry.id == id), self._renamed.get(id)
-            )
+        if not ((path := self._paths.get(id)) and path.is_file()):
+            self.entries()
+            path = self._paths.get(id) or self._renamed.get(id)
         if path is None or not path.is_file():
             raise HTTPException(404, "This transcript has been moved or removed.")
-        return path
+        return own if (own := own_file(path)).exists() else path
 
     def recordings(self) -> list[Path]:
         """Every audio and video file, by name."""
@@ -88,15 +88,20 @@ class Library:
         if not (stem := _safe(re.sub(r"[/\\]", "_", title))):
             raise SatError("The name is empty.")
         with self.lock, editing([file := self.find(id)]) as edit:
-            if (new := file.with_name(f"{stem}.json")) != file:
+            old, suffix = self.id_of(file), file.name.removeprefix(stem_of(file))
+            if (new := file.with_name(stem + suffix)) != file:
                 edit.move(file, new)
-        for sound in self.private("sound").glob(f"{self.id_of(file)}-*"):
-            sound.replace(sound.with_name(sound.name.replace(self.id_of(file), self.id_of(new))))
-        earlier = [old for old, path in self._renamed.items() if path == file]
-        self._renamed |= dict.fromkeys([*earlier, self.id_of(file)], new)
+        for sound in self.private("sound").glob(f"{old}-*"):
+            sound.replace(sound.with_name(sound.name.replace(old, self.id_of(new))))
+        earlier = [id for id, path in self._renamed.items() if path == file]
+        self._renamed |= dict.fromkeys([*earlier, old], new)
         return new
 
     def id_of(self, path: Path) -> str:
+        """Another tool's transcript has the id of the JSON that its first edit makes."""
+        return self._hash(own_file(path))
+
+    def _hash(self, path: Path) -> str:
         return hashlib.sha256(os.fsencode(self.place(path))).hexdigest()[:16]
 
     def place(self, path: Path) -> str:
@@ -138,7 +143,7 @@ class Library:
         self._claim_of(path).unlink(missing_ok=True)
 
     def _claim_of(self, path: Path) -> Path:
-        return self.private("uploaded") / f"{self.id_of(path)}-{path.stat().st_size}"
+        return self.private("uploaded") / f"{self._hash(path)}-{path.stat().st_size}"
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from sat.audio.finder import find_recording, remember_recording, tracks
 from sat.editor import sound
 from sat.errors import SatError
 from sat.files import Stamp, stamp_of, write_atomic
-from sat.formats import native
+from sat.formats.imports.transcripts import load
 from sat.server.library.folder import Library, free
 from sat.store.transactions import content_hash, file_hash
 from sat.transcript import Transcript
@@ -94,6 +94,6 @@ def _outline(file: Path) -> Transcript:
 @lru_cache(64)  # A player asks again at every seek.
 def _cached_outline(file: Path, stamp: Stamp) -> Transcript:
     """The transcript without its words but the last, which may give its length."""
-    transcript = native.load(file)
+    transcript = load(file)
     last = sorted(transcript.words, key=lambda word: word.end)[-1:]
     return replace(transcript, words=tuple(last))

@@ -17,12 +17,14 @@ from sat.editor.sound import Packed
 from sat.errors import SatError
 from sat.formats import FORMATS, native, render_at
 from sat.formats.html import html, review_page
+from sat.formats.imports.transcripts import load
 from sat.server.guard import limited_body, limited_text
 from sat.server.library import documents
 from sat.server.library.home_routes import reply
 from sat.server.problems import printable
 from sat.server.site import Site
 from sat.store import receipts
+from sat.store.folders import own_file, stem_of
 from sat.store.transactions import content_hash
 
 TRANSCRIPT_LIMIT = 200 * 10**6  # bytes
@@ -56,7 +58,7 @@ def _page(site: Site, request: Request) -> Response:
         "recording": f"{own}/recording?{token}",
         "exports": {format: f"{own}/exports/{format}?{token}" for format in FORMATS},
         "revision": stored.revision,
-        "name": printable(file.stem),
+        "name": printable(stem_of(file)),
         "key": _key(file, stored),
     }
     return HTMLResponse(printable(review_page(stored.transcript, "", server)))
@@ -65,7 +67,7 @@ def _page(site: Site, request: Request) -> Response:
 def _key(file: Path, stored: documents.Stored) -> str:
     """What a browser files unsaved edits under: never another folder's or recording's."""
     source = stored.transcript.source
-    return content_hash(ascii((file, source and source.sha256)).encode())
+    return content_hash(ascii((own_file(file), source and source.sha256)).encode())
 
 
 def _document(site: Site, request: Request) -> Response:
@@ -127,12 +129,12 @@ def _export(site: Site, request: Request) -> Response:
     file, format = _file(site, request), request.path_params["format"]
     if format not in FORMATS:
         raise HTTPException(404, f"There is no format {format!r}.")
-    exports = receipts.beside(file)
+    exports = receipts.beside(own_file(file))
     if format == "html":
         content = _page_to_keep(site, file)
     else:
-        content = render_at(exports.paths[format], native.load(file), format, exports.style(format))
-    name = quote(printable(file.stem + FORMATS[format].suffix))
+        content = render_at(exports.paths[format], load(file), format, exports.style(format))
+    name = quote(printable(stem_of(file) + FORMATS[format].suffix))
     headers = {"Content-Disposition": f"attachment; filename*=utf-8''{name}"}
     return Response(content, headers=headers, media_type="application/octet-stream")
 
@@ -142,7 +144,7 @@ def _page_to_keep(site: Site, file: Path) -> bytes:
     sound = Packed()
     with suppress(SatError):
         sound = Packed(site.sounds.of(file).read_bytes())
-    return printable(html(native.load(file).rounded(), sound)).encode()
+    return printable(html(load(file).rounded(), sound)).encode()
 
 
 def _remove(site: Site, request: Request) -> Response:
