@@ -57,7 +57,7 @@ def foreign_transcripts(others: Iterable[Path], ours: Iterable[Path]) -> list[Pa
     A recording gets one: its JSON, or else its WebVTT, or else its SRT.
     """
     taken, found = set(map(_recording, ours)), []
-    for path in sorted(others, key=lambda path: _RANKS.get(path.suffix.lower(), 2)):
+    for path in sorted(others, key=lambda path: (_RANKS.get(path.suffix.lower(), 2), path.name)):
         with suppress(OSError):  # It has just been removed.
             if _recording(path) not in taken and _is_foreign(path, stamp_of(path.stat())):
                 taken.add(_recording(path))
@@ -113,7 +113,7 @@ def _walk(
     files = [p for p in children if (p.suffix.lower() == ".json" or is_captions(p)) and p.is_file()]
     heads = ((path, _ends(path)) for path in files if not is_captions(path))
     ours = {path: bool(_MARK.search(ends)) for path, ends in heads if _is_transcript(ends)}
-    others = [path for path in files if path not in ours]
+    others = set(files) - set(ours)
     found = ours | dict.fromkeys(foreign_transcripts(others, ours), False)
     is_shared = any(copies_record(home).exists() for home in (*above[1:], real) if above)
     for path in children:
@@ -121,9 +121,12 @@ def _walk(
             yield from _walk(path, without, read_only, (*above, real))
         elif path in ours or (path in found and (read_only or not above)):
             yield path, found[path] or is_shared
-        elif path.suffix.lower() == ".json" and path in others and format_of(path) == "json":
-            if not is_foreign(path):
-                progress.notice(f"Skipped {path}: not a transcript")
+        elif path in others and path.suffix.lower() == ".json" and not _is_known(path):
+            progress.notice(f"Skipped {path}: not a transcript")
+
+
+def _is_known(path: Path) -> bool:
+    return format_of(path) != "json" or is_foreign(path)
 
 
 def _ends(path: Path) -> bytes:

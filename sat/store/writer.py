@@ -184,9 +184,13 @@ def _absolute(file: Path) -> Path:
 
 def _provenance(exports: Exports, transcript: Transcript, file: Path, stored: str) -> Written:
     """What an export comes from, when the transcript's `file` has the hash `stored`."""
-    source, address = transcript.source, os.path.realpath(file)
-    job = exports.last("json") if os.path.realpath(exports.paths["json"]) == address else None
+    source, own = transcript.source, own_file(file).resolve()
+    is_beside = exports.paths["json"].resolve() == own
+    job = exports.last("json") if is_beside else None
     if job and (not source or job.recording == source.sha256):
         return replace(job, edits="" if job.content == stored else stored)
-    recording = source.sha256 if source else content_hash(os.fsencode(address))
-    return Written(recording, edits=stored, with_words=bool(transcript.words))
+    # Without a recording it goes by its path. Exports beside it need none, and so survive a move.
+    address = content_hash(os.fsencode(own))
+    earlier = {each.recording for versions in exports.receipt.written.values() for each in versions}
+    place = "beside" if is_beside and address not in earlier else address
+    return Written(source.sha256 if source else place, "", stored, bool(transcript.words))

@@ -5,9 +5,12 @@ import stat
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 import sat
 from sat import SatError
+from sat.audio.finder import find_recording
+from sat.cli import app
 from sat.pipeline import offline
 from sat.store import receipts
 
@@ -81,6 +84,34 @@ def test_a_new_recording_at_an_old_path_leaves_the_old_transcript(transcribe, cl
     clip("a.wav", 0, 5)
     assert "a.json.bak" in transcribe().stderr
     assert Path("a.json.bak").read_bytes() == old != Path("a.json").read_bytes()
+
+
+@pytest.mark.parametrize("left", ["", '{\n  "format": "sat'])
+def test_an_emptied_transcript_is_not_taken_for_finished(transcribe, left):
+    transcribe()
+    Path("a.json").write_text(left)
+    with pytest.raises(SatError, match=r"a\.json: .*not valid JSON.*--overwrite"):
+        transcribe()
+    transcribe("--overwrite")
+    assert sat.load("a.json").words
+
+
+def test_the_recording_is_found_after_the_project_has_moved(transcribe):
+    Path("study/raw sound").mkdir(parents=True)
+    Path("a.wav").rename("study/raw sound/a.wav")
+    line = "transcribe", "study/raw sound", "--words", "words.json", "--turns", "turns.txt"
+    assert CliRunner().invoke(app, [*line, "-o", "study/text"]).exit_code == 0
+    shared = b"".join(p.read_bytes() for p in Path("study/text/.sat").rglob("*") if p.is_file())
+    assert b"raw sound" not in shared and b"study" not in shared
+    Path("far").mkdir()
+    moved = Path("study").rename("far/moved").resolve()
+    assert find_recording(sat.load(moved / "text/a.json")) == (moved / "raw sound/a.wav",)
+    sat.export(moved / "text", "html,eaf,json", "out")
+    assert b'class="sound"' in Path("out/a.html").read_bytes()
+    assert "../far/moved/raw sound/a.wav" in Path("out/a.eaf").read_text()
+    assert find_recording(sat.load("out/a.json"))
+    (moved / "raw sound/a.wav").write_bytes(b"another recording")
+    assert not find_recording(sat.load("out/a.json"))
 
 
 def test_diarizing_erases_no_words(transcribe, command):

@@ -3,15 +3,18 @@
 import base64
 import json
 import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from fixtures.server import SMALL, clip, serving, stored, until
 from transcripts import spoken
 
 import sat
+from sat.audio.finder import find_recording, remember_recording
 from sat.runtime import state
 
 
@@ -188,6 +191,59 @@ def test_an_upload_is_kept_with_its_transcript_until_both_are_deleted(server, ho
     assert not list(state.folder().glob(kept))
     assert not list(server.folder.rglob("talk (2)*"))
     assert not list(server.folder.rglob(f"{path.rpartition('/')[2]}*"))
+
+
+def test_a_recording_is_found_in_another_folder_and_played_as_it_is(server, home, example):
+    stored(example, file := home / "transcripts" / "talk.json", sound=False)
+    path = path_of(server, file)
+    assert "conversation.opus is missing" in server.ask("GET", f"{path}/sound").text
+    (home / "recordings").mkdir()
+    remember_recording(file.parent, [Path(shutil.copy(example, home / "recordings"))])
+    part = server.ask("GET", f"{path}/recording", headers={"Range": "bytes=0-99"})
+    assert (part.status, part.body) == (206, example.read_bytes()[:100])
+
+
+def test_a_recording_that_is_chosen_in_the_page_is_kept(server, home, example, samples):
+    for name in ("same", "converted"):
+        stored(example, home / name / "talk.json", sound=False)
+    same, converted = (path_of(server, home / n / "talk.json") for n in ("same", "converted"))
+    assert server.ask("PUT", f"{same}/sound", example.read_bytes(), name="../b.opus").status == 204
+    assert find_recording(sat.load(home / "same/talk.json")) == (home / "same/b.opus",)
+    short = server.ask("PUT", f"{converted}/sound", clip(samples, 2), name="short.wav")
+    assert short.status == 400 and short.text.startswith("short.wav: lasts 2 s")
+    assert server.ask("PUT", f"{converted}/sound", clip(samples, 999), name="b.wav").status == 204
+    assert server.ask("GET", f"{converted}/sound").status == 200
+
+
+def test_an_upload_goes_to_the_bin_with_the_last_transcript_that_uses_it(server, home, example):
+    for name in "ab":
+        stored(example, home / f"{name}.json", "txt", sound=False)
+    (home / "a.txt.bak").write_text("Anna")
+    first, second = (path_of(server, home / f"{name}.json") for name in "ab")
+    server.ask("PUT", f"{first}/sound", example.read_bytes(), name="talk.opus")
+    server.ask("DELETE", first)
+    assert names(home) == ["b.json", "b.txt", "talk.opus"]
+    server.ask("PUT", f"{second}/sound", example.read_bytes(), name="talk.opus")
+    server.ask("DELETE", second)
+    assert names(home) == []
+    assert [item["upload"] for item in server.ask("GET", "/bin").json()[:2]] == ["talk.opus", None]
+
+
+def test_no_upload_lands_outside_through_a_linked_folder(server, home, tmp_path):
+    (home / "linked").symlink_to(tmp_path)
+    upload(server, f"{home.name}/linked/a.json", spoken(("1", "Through a link.")).render("json"))
+    assert names(tmp_path) == [] and names(home / "linked (2)") == ["a.json"]
+
+
+def test_an_edit_of_another_tools_captions_is_stored_beside_them(server, home):
+    captions = "WEBVTT\n\n00:01.000 --> 00:03.000\n<v Ann Lee>Good morning.\n"
+    (file := home / "call.vtt").write_text(captions)
+    path = path_of(server, file)
+    for word in ("Fine", "Bad"):
+        assert server.ask("PUT", f"{path}/document", *edited(server, path, word)).status == 200
+    assert file.read_text() == captions and sat.load(home / "call.json").text == "Bad morning."
+    assert path_of(server, home / "call.json") == path
+    assert f"{home.name}/call.vtt" not in [row["place"] for row in server.listing()["transcripts"]]
 
 
 def test_exports_that_could_not_be_written_follow_at_the_next_edit(server, home, example):

@@ -104,10 +104,15 @@ class Bin:
         return item.name
 
     def _is_used(self, recording: Path, leaving: Path) -> bool:
-        """Whether another transcript was made from this recording."""
+        """Whether another transcript, even a damaged one, has its sound from this file."""
         mark = file_hash(recording).encode()
         others = (entry.path for entry in self._library.entries() if entry.path != leaving)
-        return any(mark in other.read_bytes() for other in others)
+        for other in (other for other in others if mark in other.read_bytes()):
+            with suppress(SatError):
+                if recording not in find_recording(native.load(other)):
+                    continue  # It has a copy of its own.
+            return True
+        return False
 
     def _item(self, id: str) -> tuple[Removed, Path]:
         if (removed := self.items().get(id)) is None:

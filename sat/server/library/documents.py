@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 
 from sat import progress
 from sat.errors import SatError
-from sat.files import write_atomic
+from sat.files import stamp_of, write_atomic
 from sat.formats.imports.transcripts import load
 from sat.server.library.folder import Library
 from sat.store.folders import own_file
@@ -32,8 +32,10 @@ def revision_of(path: Path) -> str:
 
 
 def read(path: Path) -> Stored:
-    """The revision is taken first: a change in between then shows as a conflict, and is kept."""
-    return Stored(revision_of(path), load(path))
+    while True:  # The revision must be that of this very content.
+        stamp, stored = stamp_of(path.stat()), Stored(revision_of(path), load(path))
+        if stamp == stamp_of(path.stat()):
+            return stored
 
 
 class _EachOnce(progress.Watcher):

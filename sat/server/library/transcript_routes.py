@@ -18,6 +18,7 @@ from sat.errors import SatError
 from sat.formats import FORMATS, native, render_at
 from sat.formats.html import html, review_page
 from sat.formats.imports.transcripts import load
+from sat.layout.readable import disfluent
 from sat.server.guard import limited_body, limited_text
 from sat.server.library import documents
 from sat.server.library.home_routes import reply
@@ -26,6 +27,7 @@ from sat.server.site import Site
 from sat.store import receipts
 from sat.store.folders import own_file, stem_of
 from sat.store.transactions import content_hash
+from sat.transcript import Transcript
 
 TRANSCRIPT_LIMIT = 200 * 10**6  # bytes
 
@@ -79,7 +81,13 @@ def _document(site: Site, request: Request) -> Response:
 
 def _current(file: Path, status: int) -> Response:
     stored = documents.read(file)
-    return reply({"revision": stored.revision, "document": stored.transcript.to_dict()}, status)
+    document = {"document": stored.transcript.to_dict()}
+    return reply(_state(stored.revision, stored.transcript) | document, status)
+
+
+def _state(revision: str, transcript: Transcript) -> dict[str, object]:
+    left_out = disfluent(transcript.words, transcript.language)
+    return {"revision": revision, "disfluent": sorted(left_out)}
 
 
 async def _receive(site: Site, request: Request) -> Response:
@@ -95,7 +103,7 @@ def _save(site: Site, request: Request, text: str) -> Response:
     transcript = native.from_document(document, "The transcript")
     based_on = request.headers.get("if-match", "").strip('"')
     revision = site.documents.save(request.path_params["id"], transcript, based_on)
-    return reply({"revision": revision}) if revision else _current(_file(site, request), 412)
+    return reply(_state(revision, transcript)) if revision else _current(_file(site, request), 412)
 
 
 def _sound(site: Site, request: Request) -> Response:
