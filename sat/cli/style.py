@@ -16,10 +16,12 @@ FLAGS: dict[str, tuple[Any, str, str]] = {
     "cue_lines": (int, "N", "Lines in a cue."),
     "cue_duration": (float, "SECONDS", "The longest that a cue is shown."),
     "cue_offset": (float, "SECONDS", "Show every cue this much later; earlier if negative."),
-    "times": (bool, "", "Open each paragraph of txt and docx with its time."),
-    "mark_pauses": (float | None, "SECONDS", "In txt and docx, show pauses at least this long."),
-    "mark_overlap": (bool, "", "In txt and docx, bracket what is said while another speaks."),
-    "verbatim": (bool, "", "Keep fillers and broken words in subtitles, documents and tables."),
+    "times": (bool, "", "Open each paragraph of txt, md and docx with its time."),
+    "mark_pauses": (float | None, "SECONDS", "In txt, md and docx, show pauses at least this long."),
+    "mark_overlap": (bool, "", "In txt, md and docx, bracket overlapping talk."),
+    "verbatim": (bool, "", "Keep fillers, fragments and repetitions in readable formats."),
+    "line_numbers": (bool, "", "Number the lines of docx."),
+    "page_numbers": (bool, "", "Number the pages of docx."),
 }
 
 

@@ -7,6 +7,10 @@ from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from docx import Document
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from docx.section import Section
 
 from sat.layout.documents import Row, rows
 from sat.layout.passages import clock, one_line, title
@@ -16,6 +20,9 @@ from sat.transcript import Transcript
 
 BODY = "word/document.xml"
 GREY, BOLD = '<w:color w:val="666666"/>', "<w:b/><w:bCs/>"
+HEADING = '<w:pStyle w:val="Heading1"/><w:suppressLineNumbers/>'
+LINE_NUMBERS = f'<w:lnNumType {nsdecls("w")} w:countBy="1" w:restart="continuous"/>'
+PAGE_NUMBER = f'<w:fldSimple {nsdecls("w")} w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'
 # A stretch of one direction, from its first letter to its last.
 FORWARDS = re.compile(rf"([^\W{SCRIPTS}](?:[^{SCRIPTS}]*[^\W{SCRIPTS}])?)")
 BACKWARDS = re.compile(rf"([{SCRIPTS}](?:[\W\d{SCRIPTS}]*[{SCRIPTS}])?)")
@@ -27,11 +34,22 @@ def dumps(transcript: Transcript, style: Style) -> bytes:
     heading = one_line(title(transcript))
     properties = document.core_properties
     properties.title, properties.author, properties.comments = heading[:255], "", ""
+    _number(document.sections[0], style)
     package = BytesIO()
     document.save(package)
-    body = [_paragraph([(heading, "")], is_rtl(heading), '<w:pStyle w:val="Heading1"/>')]
+    body = [_paragraph([(heading, "")], is_rtl(heading), HEADING)]
     body += (_paragraph(_parts(r, style), r.rtl) for r in rows(transcript, style, marks=True))
     return _filled(package, "".join(body).encode())
+
+
+def _number(section: Section, style: Style) -> None:
+    """Ask for line and page numbers, which Word works out as it lays out the text."""
+    if style.line_numbers:  # The schema wants this element between the margins and the columns.
+        section._sectPr.xpath("w:pgMar")[0].addnext(parse_xml(LINE_NUMBERS))
+    if style.page_numbers:
+        footer = section.footer.paragraphs[0]
+        footer.alignment = WD_ALIGN_PARAGRAPH.CENTER
+        footer._p.append(parse_xml(PAGE_NUMBER))
 
 
 def _parts(row: Row, style: Style) -> list[tuple[str, str]]:

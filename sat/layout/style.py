@@ -10,7 +10,7 @@ from sat.options import flag
 
 CueNames = Literal["auto", "always", "change", "never"]
 
-_SWITCHES = ("times", "mark_overlap", "verbatim")
+_SWITCHES = ("times", "mark_overlap", "verbatim", "line_numbers", "page_numbers")
 _LEAST = {
     "cue_width": 10,
     "cue_lines": 1,
@@ -32,7 +32,9 @@ class Style:
     times: bool = True  # Each paragraph of a document opens with its time.
     mark_pauses: float | None = None  # Documents show silences of at least this many seconds.
     mark_overlap: bool = False  # Documents bracket the words said while another speaks.
-    verbatim: bool = False  # Readable formats keep fillers and broken words.
+    verbatim: bool = False  # Readable formats keep fillers, fragments and repetitions.
+    line_numbers: bool = False  # Word numbers the lines in the margin.
+    page_numbers: bool = False  # Word numbers the pages in the footer.
 
     def __post_init__(self) -> None:
         if self.cue_names not in get_args(CueNames):
@@ -62,6 +64,8 @@ class StyleKeywords(TypedDict, total=False):
     mark_pauses: float | None
     mark_overlap: bool
     verbatim: bool
+    line_numbers: bool
+    page_numbers: bool
 
 
 def _number(name: str, value: object, least: float) -> float:

@@ -2,10 +2,12 @@ import csv
 import json
 from dataclasses import replace
 from io import BytesIO, StringIO
+from zipfile import ZipFile
 
 import docx
 import pytest
 from hypothesis import given, settings
+from markdown_it import MarkdownIt
 from praatio import textgrid
 from transcripts import HOSTILE, any_transcript, at_once, of_example, said, spoken
 
@@ -79,6 +81,35 @@ def test_docx_holds_any_text_as_text():
     document = docx.Document(BytesIO(spoken((HOSTILE[0], "a\x00b &amp; 漢字")).render("docx")))
     assert document.paragraphs[1].text == f"[00:00:00] {HOSTILE[0]}: a b &amp; 漢字"
     assert document.paragraphs[1].runs[1].bold
+
+
+def test_docx_is_compressed_and_its_bytes_do_not_depend_on_the_time():
+    talk = spoken(*[("1", "How many are there?"), ("2", "About nine.")] * 100)
+    content = talk.render("docx", page_numbers=True)
+    assert len(content) < 50_000
+    assert {part.date_time[0] for part in ZipFile(BytesIO(content)).infolist()} == {1980}
+    assert content == talk.render("docx", page_numbers=True)
+
+
+@pytest.mark.parametrize("lines", [False, True])
+@pytest.mark.parametrize("pages", [False, True])
+def test_docx_numbers_its_lines_and_pages_on_request(lines, pages):
+    content = spoken(("1", "Hello.")).render("docx", line_numbers=lines, page_numbers=pages)
+    (section,) = docx.Document(BytesIO(content)).sections
+    restart = section._sectPr.xpath("w:pgMar/following-sibling::w:lnNumType/@w:restart")
+    assert restart == ["continuous"] * lines
+    assert section.footer.paragraphs[0]._p.xpath("w:fldSimple/@w:instr") == ["PAGE"] * pages
+
+
+@pytest.mark.parametrize("text", [*HOSTILE, "*a* _b_ `c` ~~d~~", "[a](b) ![c](d) \\", "# 1. &#65;"])
+@pytest.mark.parametrize("times", [False, True])
+def test_markdown_holds_any_text_as_text(text, times):
+    talk = replace(spoken((text, text)), id=text)
+    parser = MarkdownIt().enable("strikethrough")
+    _, heading, _, _, paragraph, _ = parser.parse(talk.render("md", times=times).decode())
+    assert [(part.type, part.content) for part in heading.children] == [("text", text)]
+    parts = [part.content if part.type == "text" else part.markup for part in paragraph.children]
+    assert parts == ["[00:00:00] " * times, "**", f"{text}:", "**", f" {text}"]
 
 
 def test_textgrid_has_each_speakers_turns_and_words(tmp_path, example):
