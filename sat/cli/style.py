@@ -19,7 +19,7 @@ FLAGS: dict[str, tuple[Any, str, str]] = {
     "times": (bool, "", "Open each paragraph of txt, md and docx with its time."),
     "mark_pauses": (float | None, "SECONDS", "In txt, md and docx, show pauses at least this long."),
     "mark_overlap": (bool, "", "In txt, md and docx, bracket overlapping talk."),
-    "verbatim": (bool, "", "Keep fillers, fragments and repetitions in readable formats."),
+    "verbatim": (bool, "", "Keep fillers, fragments and repetitions."),
     "line_numbers": (bool, "", "Number the lines of docx."),
     "page_numbers": (bool, "", "Number the pages of docx."),
 }

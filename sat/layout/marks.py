@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
-from kaldi_stage.intervals import merge_intervals
+from kaldi_stage.intervals import merge_intervals, overlapping
 from sat.layout.passages import by_speaker, whole_words
 from sat.layout.style import Style
 from sat.transcript import Paragraph, Word
@@ -47,17 +47,12 @@ def _pauses(shown: Sequence[Word], said: Sequence[Word], least: float) -> dict[f
 
 def _shared(words: Sequence[Word]) -> list[tuple[float, float]]:
     """The stretches in which two people or more are talking."""
-    spans = sorted(
+    spans = (
         span
         for own in by_speaker(words).values()
         for span in merge_intervals(((word.start, word.end) for word in own), GAP)
     )
-    shared, reached = [], 0.0
-    for start, end in spans:
-        if min(end, reached) - start > CLASH:
-            shared.append((start, min(end, reached)))
-        reached = max(reached, end)
-    return merge_intervals(shared)
+    return overlapping(spans, longer_than=CLASH)
 
 
 def _is_within(word: Word, spans: Sequence[tuple[float, float]]) -> bool:

@@ -1,204 +1,193 @@
-"""What a reader wants of what was said: no fillers or broken words, and the gaps mended.
+"""Clean text: what was said without its disfluencies, with capitals and marks mended to match.
 
-Every rule errs towards keeping a word. Repeated words stay, as "had had" must.
+Only case and punctuation ever change in a word that stays.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import groupby
 
 from sat.layout.order import in_reading_order, reading_order
 from sat.layout.style import PLAIN, Style
-from sat.text.fillers import is_filler, is_hum
-from sat.text.punctuation import (
-    continues,
-    ends_clause,
-    ends_sentence,
-    is_abbreviation,
-    is_unspaced,
-    word_set,
-)
+from sat.text.disfluencies import find_disfluencies
+from sat.text.english import UNFINISHED, english, is_common
+from sat.text.punctuation import ends_sentence, is_unspaced, split_word, word_set
 from sat.transcript import Transcript, Word
 
 COMMAS = ",，、،"
-# A word and what follows it. One with quotes or brackets was written on purpose, and won't match.
-PLAIN_WORD = re.compile(r"\s*([\w'’ー]+(?:-\w+)*)([-–—,，、،.…。?？!！]*)\s*")
-# The second halves of "uh huh", "uh oh" and "mm hmm", where no hyphen joins them.
-ANSWER = re.compile(r"uh (huh|oh|hum)|(mm|um) (hmm|hm|hum)")
-JOINERS = ("and", "or")  # "th- and sh-sounds" holds no broken word.
-
-# English only. No word is spelled like these beginnings of words.
-ONSETS = word_set("th sh ch wh thr str spr scr bl br cl cr fl fr gl gr pl sl sp sw tr tw")
-# A single letter may be meant, as in "vitamin d deficiency", but hardly before one of these.
-SMALL_WORDS = word_set("""
-    the that this they then there to we was what when where which with well so she some you your
-    yeah yes he his how have no not for just get did but because like my really sorry
-""")
-# Recognisers write a letter that is meant as a capital, or are sure of it, unless it is a variable.
-VARIABLES, SURE_LETTER = "fgkmnpqtxyz", 0.8
-# No comma belongs after these, so one that is there came with the filler.
-UNFINISHED = word_set("""
-    a an the my your our their its and but or because if of to for from with at into about than i we
-    they he she is are was were am be been have has had will would could should can i'm i've i'll
-    i'd it's that's we're we've we'll they're you're there's very some
-""")
+ELLIPSES = ("..", "…")
+ABANDONED = 5.0  # seconds
 ASKING = word_set("can could will would do did have are were if when that")  # ... you
+# In lower case after a filler, these carry on a sentence that the recogniser ended too early.
+CARRYING_ON = word_set("and or but because when while if that which to in on at for with of from")
 
 
 def readable(transcript: Transcript, style: Style = PLAIN) -> Transcript:
-    """The transcript with its words in reading order and, unless verbatim, made fluent."""
+    """The transcript with its words in reading order and, unless verbatim, cleaned."""
     words = in_reading_order(transcript.words)
     if not style.verbatim:
-        speeches = groupby(words, lambda word: word.speaker)
-        words = [word for _, own in speeches for word in _fluent(list(own), transcript.language)]
+        gone, texts = _cleaning(words, transcript.language)
+        for at, text in texts.items():
+            words[at] = replace(words[at], text=text)
+        words = [word for at, word in enumerate(words) if at not in gone]
     return replace(transcript, words=tuple(words))
 
 
 def shown(words: Sequence[Word], language: str | None) -> dict[int, str]:
     """The text of each word that clean text shows, by its index, in reading order."""
-    gone = omitted(words, language)
-    kept = [index for index in reading_order(words) if index not in gone]
-    clean = readable(Transcript(tuple(words), language=language)).words
-    return {index: word.text for index, word in zip(kept, clean, strict=True)}
+    order = reading_order(words)
+    gone, texts = _cleaning([words[index] for index in order], language)
+    kept = ((at, index) for at, index in enumerate(order) if at not in gone)
+    return {index: texts.get(at, words[index].text) for at, index in kept}
 
 
-def omitted(words: Sequence[Word], language: str | None) -> set[int]:
-    """The indices of the words that clean text leaves out."""
-    return {index for index in disfluent(words, language) if not words[index].keep}
+def omitted(
+    words: Sequence[Word], language: str | None, order: Sequence[int] | None = None
+) -> set[int]:
+    """The indices of the words that clean text leaves out. `order` is their `reading_order`."""
+    return {index for index in disfluent(words, language, order) if not words[index].keep}
 
 
-def disfluent(words: Sequence[Word], language: str | None) -> set[int]:
+def disfluent(
+    words: Sequence[Word], language: str | None, order: Sequence[int] | None = None
+) -> set[int]:
     """The indices of the fillers, fragments and repetitions, whether or not they have `keep`."""
-    found = set()
-    for _, own in groupby(reading_order(words), lambda index: words[index].speaker):
-        indices = list(own)
-        said = [words[index] for index in indices]
-        for at, word in enumerate(said):
-            spoken = word.language or language
-            if _is_hesitation(said, at, spoken) or _is_broken(said, at, spoken):
-                found.add(indices[at])
-    return found
+    order = order or reading_order(words)
+    return {order[at] for at in find_disfluencies([words[index] for index in order], language)}
 
 
-def _fluent(words: Sequence[Word], language: str | None) -> list[Word]:
-    """One speaker's unbroken words, without those that a reader would stumble on."""
-    kept: list[Word] = []
-    dropped: list[Word] = []
-    for index, word in enumerate(words):
-        spoken = word.language or language
-        if (
-            not word.keep
-            and _is_suspect(word.text, spoken)
-            and (_is_hesitation(words, index, spoken) or _is_broken(words, index, spoken))
-        ):
-            if kept:
-                kept[-1] = _closed(kept[-2:], word, index == len(words) - 1, spoken)
-            dropped.append(word)
-            continue
-        if dropped:
-            word = _opened(word, dropped, not kept or ends_sentence(kept[-1].text))
-            dropped = []
-        kept.append(word)
-    return kept
+def _cleaning(words: Sequence[Word], language: str | None) -> tuple[set[int], dict[int, str]]:
+    """For words in reading order: the positions that go, and the new texts of some that stay."""
+    gone = {at for at in find_disfluencies(words, language) if not words[at].keep}
+    texts = [word.text for word in words]
+    for first, stop in _gaps(sorted(gone)):
+        _close_gap(words, texts, first, stop, words[first].language or language)
+    if language and not "".join(texts).islower():
+        for at in _lower_case_openings(words, texts, gone, language):
+            texts[at] = _capitalised(texts[at], words[at].language or language)
+    return gone, {at: text for at, text in enumerate(texts) if text is not words[at].text}
 
 
-@lru_cache(maxsize=2**16)
-def _is_suspect(text: str, language: str | None) -> bool:
-    """Most words can be cleared without a look at their neighbours."""
-    start, marks = _parts(text)
-    return is_filler(text, language) or marks.startswith("-") or _is_onset(start, language)
+def _gaps(positions: Sequence[int]) -> Iterator[tuple[int, int]]:
+    """The first and stop of each run of consecutive positions."""
+    first = 0
+    for index, at in enumerate(positions, 1):
+        if index == len(positions) or positions[index] != at + 1:
+            yield positions[first], at + 1
+            first = index
 
 
-def _is_onset(start: str, language: str | None) -> bool:
-    return language == "en" and (start in ONSETS or (len(start) == 1 and start not in "aio"))
-
-
-def _is_hesitation(words: Sequence[Word], index: int, language: str | None) -> bool:
-    text = words[index].text
-    if not is_filler(text, language) or not _stands_alone(words, index):
-        return False
-    before, after = _text(words, index - 1), _text(words, index + 1)
-    sound, marks = _parts(text)
-    opens = not before or ends_sentence(before)
-    answers = (
-        not _parts(first)[1] and ANSWER.fullmatch(f"{_parts(first)[0]} {_parts(second)[0]}")
-        for first, second in ((before, text), (text, after))
+def _close_gap(
+    words: Sequence[Word], texts: list[str], first: int, stop: int, language: str | None
+) -> None:
+    """Change the texts on either side of the words that go, so that they read on."""
+    last = first - 1
+    speaker = words[last].speaker if first else None
+    runs_on = first > 0 and stop < len(words) and words[stop].speaker == speaker
+    for at in range(first, stop) if first else ():
+        if words[at].speaker == speaker and (marks := split_word(texts[at])[1]):
+            texts[last] = _before_gap(texts, last, marks, runs_on, language)
+    if stop == len(words):
+        return
+    text = texts[stop]
+    own = "".join(
+        [texts[at] for at in range(first, stop) if words[at].speaker == words[stop].speaker]
     )
-    if not sound or any(answers) or (opens and re.search("[?？!！]", marks)):
-        return False
-    if is_hum(text, language):  # Only one that leads into more words: not "Hmm." or "5 mm".
-        set_off = opens or ends_clause(before)
-        return set_off and not ends_sentence(text) and _next_word(words, index, language) != ""
-    # A capital in mid-sentence with no comma is a name's: "Dr. Um", "Umm Kulthum".
-    return not text.istitle() or (bool(marks) and not is_abbreviation(before)) or opens
-
-
-def _is_broken(words: Sequence[Word], index: int, language: str | None) -> bool:
-    """Whether it is the start of a word that was given up: "th- the", or a bare "th the"."""
-    text = words[index].text
-    start, marks = _parts(text)
-    following = _next_word(words, index, language)
-    capital = text.isupper() and (text, following) != (" N", "no")
-    cut, onset = marks.startswith("-"), _is_onset(start, language) and not capital
-    unwordly = onset and len(start) > 1
-    if not (cut or onset) or not start.isalpha() or ends_sentence(text):
-        return False
-    if not _stands_alone(words, index) or _text(words, index - 1)[-1:].isdigit():
-        return False
-    restarted = following.startswith(start)
-    if cut:
-        return restarted or (unwordly and following not in JOINERS)
-    stutter = start not in VARIABLES and (words[index].confidence or 1) < SURE_LETTER
-    return restarted and (unwordly or stutter or re.split("['’]", following)[0] in SMALL_WORDS)
-
-
-def _stands_alone(words: Sequence[Word], index: int) -> bool:
-    """Whether it is a whole written word. Where a script has no spaces, only marks can tell."""
-    before, text, after = (_text(words, index + step) for step in (-1, 0, 1))
-    if is_unspaced(text.lstrip()):
-        return not before[-1:].isalnum() and not (text[-1].isalnum() and after)
-    return not continues(before, text) and not continues(text, after)
-
-
-def _closed(kept: Sequence[Word], dropped: Word, last: bool, language: str | None) -> Word:
-    """The word before a gap takes the sentence's end from it, or loses a comma that it caused."""
-    word, marks = kept[-1], _parts(dropped.text)[1]
-    if ends_sentence(word.text):
-        return word
-    if ends_sentence(marks) and (last or not marks.endswith(("..", "…"))):
-        return replace(word, text=word.text.rstrip(COMMAS + " ") + marks.lstrip(COMMAS + "-"))
-    if language == "en" and word.text.endswith(",") and marks.endswith(",") and not last:
-        first, second = _parts(kept[0].text)[0], _parts(word.text)[0]
-        if second in UNFINISHED or (second == "you" and first in ASKING):
-            return replace(word, text=word.text[:-1])
-    return word
-
-
-def _opened(word: Word, dropped: Sequence[Word], opens: bool) -> Word:
-    """The word after a gap takes the capital that went with it. "iPhone" stays as it is."""
-    text = word.text
-    if opens and any(each.text != each.text.lower() for each in dropped) and text.islower():
-        text = re.sub(r"\w", lambda letter: letter[0].title(), text, count=1)
-    if dropped[0].text[:1].isspace() and not text[:1].isspace() and not is_unspaced(text):
+    if texts[first][:1].isspace() and not text[:1].isspace() and not is_unspaced(text):
         text = f" {text}"
-    return word if text == word.text else replace(word, text=text)
+    if runs_on and not ends_sentence(texts[last]):
+        if language == "en" and _has_stray_capital(texts, stop):
+            text = text.lower()
+    elif own != own.lower():
+        text = _capitalised(text, language)
+    elif runs_on and language == "en" and text[1:] in CARRYING_ON and _is_early_end(words, last):
+        texts[last] = texts[last][:-1]
+    texts[stop] = text
 
 
-def _next_word(words: Sequence[Word], index: int, language: str | None) -> str:
-    """The first of the next few words that is no filler, in lower case and bare."""
-    for word in words[index + 1 : index + 5]:
-        if not is_filler(word.text, language):
-            return word.text.lower().strip(" \"'“‘¿¡(,.?!…-")
-    return ""
+def _before_gap(
+    texts: Sequence[str], at: int, marks: str, runs_on: bool, language: str | None
+) -> str:
+    """A word takes the sentence's end from one that goes, or loses a comma that it caused."""
+    text = texts[at]
+    if ends_sentence(text):
+        return text
+    if ends_sentence(marks) and not (runs_on and marks.endswith(ELLIPSES)):
+        return text.rstrip(COMMAS + " ") + marks.lstrip(COMMAS + "-")
+    if language == "en" and runs_on and text.endswith(",") and marks.endswith(","):
+        word, before = _stem(text), _stem(texts[at - 1]) if at else ""
+        if word in UNFINISHED or (word == "you" and before in ASKING):
+            return text[:-1]
+    return text
 
 
-def _text(words: Sequence[Word], index: int) -> str:
-    return words[index].text if 0 <= index < len(words) else ""
+def _has_stray_capital(texts: Sequence[str], at: int) -> bool:
+    """Whether a word inside a sentence has a capital for no reason, unlike "I" or "The Hague"."""
+    word = split_word(texts[at])[0]
+    if not word[:1].isupper() or word[1:] != word[1:].lower() or _stem(word[:2]) in ("i", "i'"):
+        return False
+    after = split_word("".join(texts[at + 1 : at + 2]))[0]
+    titled = after[:1].isupper() and not is_common(after.lower())
+    return len(word) > 1 and is_common(_stem(word)) and not titled
 
 
-def _parts(text: str) -> tuple[str, str]:
-    """A plain word in lower case, and the marks after it."""
-    found = PLAIN_WORD.fullmatch(text)
-    return (found[1].lower().replace("’", "'"), found[2]) if found else ("", "")
+def _is_early_end(words: Sequence[Word], at: int) -> bool:
+    """Whether a word's mark may be the recogniser's slip: not a reply's, nor a user's."""
+    word = words[at]
+    alone = not at or words[at - 1].speaker != word.speaker or ends_sentence(words[at - 1].text)
+    return split_word(word.text)[1] in (".", "?") and not alone and word.confidence != 1
+
+
+def _lower_case_openings(
+    words: Sequence[Word], texts: Sequence[str], gone: set[int], language: str
+) -> Iterator[int]:
+    """The words that open a sentence without a capital."""
+    latest: dict[str | None, int] = {}
+    for at, word in enumerate(words):
+        if at in gone:
+            continue
+        last = latest.get(word.speaker)
+        latest[word.speaker] = at
+        if last is None:
+            yield at
+        elif ends_sentence(texts[last]):
+            spoken = word.language or language
+            if texts[at].islower() and _is_full_stop(texts[last], last < at - 1, spoken):
+                yield at
+        elif last < at - 1 and _was_abandoned(words, last, at):
+            yield at
+
+
+def _was_abandoned(words: Sequence[Word], last: int, at: int) -> bool:
+    """Whether a speaker's unfinished sentence was followed by another's turn and a long wait."""
+    waited = words[at].start - words[last].end >= ABANDONED
+    return waited and any(word.speaker != words[at].speaker for word in words[last + 1 : at])
+
+
+def _is_full_stop(text: str, apart: bool, language: str) -> bool:
+    """Whether a final mark is surely no abbreviation's or quotation's, nor an ellipsis."""
+    word, marks = split_word(text)
+    if marks != ".":
+        return marks in ("?", "!")
+    if language == "en":
+        return (
+            word.lower() in english().ordinary
+            or is_common(_stem(word))
+            or (apart and len(word) > 3)
+        )
+    return apart and len(word) > 3
+
+
+@lru_cache(maxsize=2**12)
+def _capitalised(text: str, language: str | None) -> str:
+    """With a capital, unless it has one elsewhere, as "iPhone" does."""
+    if not text.islower():
+        return text
+    if language in ("tr", "az"):
+        text = re.sub(r"^(\W*)i", r"\1İ", text)
+    return re.sub(r"\w", lambda letter: letter[0].title(), text, count=1)
+
+
+def _stem(text: str) -> str:
+    return split_word(text)[0].lower().replace("’", "'")

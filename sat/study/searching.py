@@ -3,16 +3,20 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple, cast
 
 import msgspec
 
 from sat.errors import SatError
-from sat.formats import native, schema
+from sat.formats import schema
+from sat.formats.imports.transcripts import load
+from sat.layout.order import reading_order
+from sat.layout.readable import omitted
 from sat.study.folders import Sources, gather
 from sat.text.folding import fold, is_hyphen, is_punctuation, means
 from sat.text.punctuation import ends_sentence, is_unspaced
@@ -21,8 +25,9 @@ from sat.transcript import Transcript, Word
 PAUSE = 2.0  # seconds of a speaker's silence that end a sentence, whatever its punctuation
 PHRASE_PAUSE = 10.0  # and that no phrase spans
 CONTEXT = 40  # words shown on each side of a match at most, since some text marks no sentences
+PAUSE_MARK = re.compile(r"\(\d+\.\d\)\s+(?=\S)")  # as --mark-pauses writes it
 
-Words = Sequence[Word | schema.Word]
+Words = Sequence[Word]
 _decode = msgspec.json.Decoder(schema.Transcript).decode
 _VOCABULARY = 1 << 17  # words whose folded form is remembered
 
@@ -40,63 +45,92 @@ class Match:
     span: tuple[int, int]  # the characters of `text` that the matching words take
 
 
+class Query(NamedTuple):
+    """Patterns for `_searchable` text, in which each mark of punctuation is a hyphen."""
+
+    phrase: re.Pattern[str]
+    words: tuple[re.Pattern[str], ...]  # the parts of the phrase that a filler may come between
+
+
 def search(text: str, transcripts: Sources, *, speaker: str | int | None = None) -> list[Match]:
     """Every sentence with `text` in it, by file and time. `speaker` keeps to one person's.
 
-    Case, accents and punctuation don't matter. A phrase is found though somebody else cuts in.
+    Case, accents and punctuation don't matter. A phrase is found as it was said and as clean text
+    shows it, even where somebody else cuts in. A match's `text` is the sentence as it was said.
     """
     wanted = pattern(text)
     return [match for source in gather(transcripts) for match in matches(wanted, source, speaker)]
 
 
-def pattern(text: str) -> re.Pattern[str]:
-    """What finds `text` in `_searchable` text, where each mark of punctuation is a hyphen."""
+def pattern(text: str) -> Query:
     if not isinstance(text, str):
         raise TypeError(f"text must be a string, not {text!r:.40}")
-    folded = fold(text)
+    folded, pauses = PAUSE_MARK.subn(" ", fold(text))
     kept = [at for at, c in enumerate(folded) if not (c.isspace() or is_punctuation(c))]
     if not kept:
         raise SatError(f"there is no letter or digit to search for in {text!r}")
-    parts = [re.escape(folded[kept[0]])]
+    space = r"[- ]+(?:\d+-\d[- ]+)?" if pauses else "[- ]+"  # It may have been a number after all.
+    words, gaps = [re.escape(folded[kept[0]])], [""]
     for before, at in pairwise(kept):
-        between = folded[before + 1 : at]
-        if is_unspaced(folded[before]) or is_unspaced(folded[at]):
-            gap = "[- ]*"
-        elif any(c.isspace() for c in between):
-            gap = "[- ]+"
+        between, letter = folded[before + 1 : at], re.escape(folded[at])
+        unspaced = is_unspaced(folded[before]) or is_unspaced(folded[at])
+        spaced = any(map(str.isspace, between))
+        if unspaced or spaced or any(map(is_hyphen, between)):
+            gaps.append(space if spaced and not unspaced else "[- ]*")
+            words.append(letter)
         else:
-            gap = "[- ]*" if any(map(is_hyphen, between)) else "-*"
-        parts += gap, re.escape(folded[at])
-    return re.compile("".join(parts))
+            words[-1] += f"-*{letter}"
+    phrase = "".join(gap + word for gap, word in zip(gaps, words, strict=True))
+    return Query(re.compile(phrase), tuple(map(re.compile, words)))
 
 
 def matches(
-    wanted: re.Pattern[str], source: Path | Transcript, speaker: str | int | None = None
+    wanted: Query, source: Path | Transcript, speaker: str | int | None = None
 ) -> list[Match]:
     file = None if isinstance(source, Transcript) else source
-    words = source.words if isinstance(source, Transcript) else _stored_words(source)
-    own: dict[str | None, list[int]] = defaultdict(list)
-    for index, word in enumerate(words):
-        own[word.speaker].append(index)
-    found = []
-    for who, indices in own.items():
-        if speaker is None or means(str(speaker), who):
-            said = [words[index] for index in indices]
-            found += [
-                Match(file, said[first].start, said[last].end, who, text, indices[first], span)
-                for first, last, text, span in _sentences(wanted, said)
-            ]
+    transcript = source if isinstance(source, Transcript) else _stored(source)
+    words, found = transcript.words, []
+    speeches = _by_speaker(words, range(len(words)), speaker)
+    gone: set[int] = set()
+    # Cleaning takes several times as long as searching, so do it only where it may add a match.
+    if len(wanted.words) > 1 and any(_has_all(wanted, words, own) for own in speeches):
+        order = reading_order(words)
+        speeches = _by_speaker(words, order, speaker)
+        gone = omitted(words, transcript.language, order)
+    for indices in speeches:
+        said = [words[index] for index in indices]
+        hits = list(_hits(wanted, said))
+        if gone:
+            kept = [at for at, index in enumerate(indices) if index not in gone]
+            hits += [(kept[a], kept[b]) for a, b in _hits(wanted, [said[at] for at in kept])]
+        found += [
+            Match(file, said[a].start, said[b].end, said[a].speaker, text, indices[a], span)
+            for a, b, text, span in _sentences(said, sorted(hits))
+        ]
     return sorted(found, key=attrgetter("start"))
 
 
-def _stored_words(path: Path) -> Words:
+def _by_speaker(words: Words, order: Iterable[int], speaker: str | int | None) -> list[list[int]]:
+    """The indices of each speaker's words, or only of the one who is asked for."""
+    own: dict[str | None, list[int]] = defaultdict(list)
+    for index in order:
+        own[words[index].speaker].append(index)
+    return [indices for who, indices in own.items() if speaker is None or means(str(speaker), who)]
+
+
+def _has_all(wanted: Query, words: Words, indices: Iterable[int]) -> bool:
+    running = "".join([_searchable(words[index].text) for index in indices])
+    return all(word.search(running) for word in wanted.words)
+
+
+def _stored(path: Path) -> Transcript:
     """Straight from the bytes, several times faster than a Transcript is built."""
     try:
         if path.stat().st_size < 1 << 26:
-            return _decode(path.read_bytes()).words
+            return cast(Transcript, _decode(path.read_bytes()))  # Its words have the same fields.
     except (OSError, ValueError, RecursionError, msgspec.MsgspecError):
-        pass  # The full reader takes more encodings, and names any fault.
-    return native.load(path).words
+        pass  # The full reader takes more encodings and formats, and names any fault.
+    return load(path)
 
 
 class _Searchable(dict[str, str]):
@@ -113,28 +147,37 @@ class _Searchable(dict[str, str]):
 _searchable = _Searchable().__getitem__
 
 
-def _sentences(
-    wanted: re.Pattern[str], words: Words
-) -> Iterator[tuple[int, int, str, tuple[int, int]]]:
-    """Each match in one speaker's words: its first and last, its sentence, and where in that."""
-    texts = [word.text for word in words]
-    folded = list(map(_searchable, texts))
-    running, ends = "".join(folded), None
-    at = shown = 0
-    while found := wanted.search(running, at):
+def _hits(wanted: Query, words: Words) -> Iterator[tuple[int, int]]:
+    """The first and last word of each occurrence in one speaker's words."""
+    folded = [_searchable(word.text) for word in words]
+    running, ends, at = "".join(folded), None, 0
+    while found := wanted.phrase.search(running, at):
         ends = ends or list(accumulate(map(len, folded)))
-        first = bisect_right(ends, found.start(), shown)
+        first = bisect_right(ends, found.start())
         last = bisect_right(ends, found.end() - 1, first)
         if first < last and _longest_pause(words[first : last + 1]) >= PHRASE_PAUSE:
             at = found.start() + 1
-            continue
-        left = _reach(words, range(first - 1, max(shown, first - CONTEXT) - 1, -1)) + 1
-        right = _reach(words, range(last, min(len(words) - 1, last + CONTEXT)))
-        sentence = " ".join("".join(texts[left : right + 1]).split())
-        upto = len(" ".join("".join(texts[left : last + 1]).split()))
-        length = len(" ".join("".join(texts[first : last + 1]).split()))
-        yield first, last, sentence, (upto - length, upto)
-        at, shown = ends[right], right + 1
+        else:
+            yield first, last
+            at = ends[last]
+
+
+def _sentences(
+    words: Words, hits: Iterable[tuple[int, int]]
+) -> Iterator[tuple[int, int, str, tuple[int, int]]]:
+    """The first hit in each sentence, with the sentence's text and the hit's place in that."""
+
+    def text(first: int, last: int) -> str:
+        return " ".join("".join([word.text for word in words[first : last + 1]]).split())
+
+    shown = 0
+    for first, last in hits:
+        if first >= shown:
+            left = _reach(words, range(first - 1, max(shown, first - CONTEXT) - 1, -1)) + 1
+            right = _reach(words, range(last, min(len(words) - 1, last + CONTEXT)))
+            upto = len(text(left, last))
+            yield first, last, text(left, right), (upto - len(text(first, last)), upto)
+            shown = right + 1
 
 
 def _reach(words: Words, indices: range) -> int:

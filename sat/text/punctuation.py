@@ -18,6 +18,15 @@ ABBREVIATION = re.compile(
     r"(?:Mr|Mrs|Ms|Mx|Dr|Dra|Drs|Prof|St|Mt|Rev|Fr|Hr|Sr|Sra|Srta|Mme|Mlle|Sig|Dott|Ing|Capt|Col"
     r"|Gen|Gov|Lt|Sen|Sgt|Nr|vs|dhr|mevr|bzw|e\.g|i\.e|z\.B|[A-Z](?:\.[A-Z])+)\."
 )
+# A word and its marks. One with quotes or brackets was written on purpose, and won't match.
+PLAIN_WORD = re.compile(r"\s*([\w'’ー]+(?:-\w+)*)([-–—,，、،.…。?？!！]*)\s*")
+
+
+@lru_cache(maxsize=2**16)
+def split_word(text: str) -> tuple[str, str]:
+    """A plain word without its space, and the marks after it. Both are empty for any other."""
+    found = PLAIN_WORD.fullmatch(text)
+    return (found[1], found[2]) if found else ("", "")
 
 
 @lru_cache(maxsize=2**16)

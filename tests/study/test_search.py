@@ -1,13 +1,21 @@
+import csv
 import json
+import re
+from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 
+import docx
 import pytest
-from transcripts import spoken
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from transcripts import at_once, said, spoken
 from typer.testing import CliRunner
 
 import sat
 from sat import SatError, Transcript, Word
 from sat.cli import app
+from sat.formats import FORMATS
 
 
 @pytest.mark.parametrize(
@@ -57,6 +65,69 @@ def test_a_phrase_spans_an_interruption_but_not_a_long_turn_of_another():
     assert sat.search("new york", spoken(("1", "New"), ("2", "mm"), ("1", "York")))
     apart = Transcript((Word(" New", 0, 1, "1"), Word(" York", 60, 61, "1")))
     assert not sat.search("new york", apart)
+
+
+@pytest.mark.parametrize("typed", ["need to run to", "need to r um run to", "(1.5) need to run"])
+def test_a_phrase_is_found_as_it_is_shown_and_as_it_was_said(typed, tmp_path):
+    talk = replace(spoken(("1", "Yes. I I need to r um run to it.")), language="en")
+    for source in talk, talk.write(tmp_path / "talk.json"):
+        (match,) = sat.search(typed, source)
+        assert (match.word, match.text) == (3, "I I need to r um run to it.")
+        assert match.text[slice(*match.span)].startswith("need to r um run")
+
+
+def test_a_number_in_brackets_is_found_though_it_looks_like_a_pause():
+    assert sat.search("rule (1.5) holds", spoken(("1", "The rule (1.5) holds.")))
+
+
+def passages(talk, format, **style):
+    """The texts in an export, without its names and times."""
+    content = talk.render(format, cue_names="never", times=False, **style)
+    if format == "docx":
+        lines = [paragraph.text for paragraph in docx.Document(BytesIO(content)).paragraphs[1:]]
+    elif format in ("srt", "vtt"):
+        return [
+            " ".join(cue.split())
+            for cue in re.findall(r"(?s)--> \S+\n(.*?\n)(?:\n|$)", content.decode())
+        ]
+    elif format in ("csv", "nvivo"):
+        rows = csv.reader(content.decode().splitlines(), delimiter="," if format == "csv" else "\t")
+        header, *rows = rows
+        return [row[header.index("text" if format == "csv" else "Content")] for row in rows]
+    else:
+        lines = content.decode("utf-8-sig").splitlines()
+    return [re.sub(r"#[\d:-]+#", "", line.partition(":")[2]) for line in lines if ":" in line]
+
+
+@st.composite
+def stumbling_talk(draw):
+    """People who stumble, pause and talk over each other, and may be given one name."""
+    phrases = (
+        "Um|uh,|um.|I I|I|we we|r run|th- the|on the on the|Okay.|left,|end.|Why?|well-known|3.5"
+    )
+    speeches = []
+    for speaker in "12":
+        time = 0
+        for _ in range(draw(st.integers(1, 3))):
+            text = " ".join(
+                draw(st.lists(st.sampled_from(phrases.split("|")), min_size=1, max_size=6))
+            )
+            speeches.append(said(speaker, text, time + draw(st.sampled_from([0, 0.4, 1.5, 11]))))
+            time = speeches[-1][-1].end
+    talk = at_once(*speeches, language="en")
+    merged = tuple(replace(word, speaker="1") for word in talk.words)
+    return draw(st.sampled_from([talk, replace(talk, words=merged)]))
+
+
+@pytest.mark.parametrize("format", [name for name in FORMATS if FORMATS[name].styled])
+@settings(max_examples=25)
+@given(talk=stumbling_talk(), verbatim=st.booleans(), marks=st.booleans())
+def test_every_sentence_of_every_readable_export_is_found(format, talk, verbatim, marks):
+    style = {"verbatim": verbatim, "mark_overlap": marks, "mark_pauses": 1 if marks else None}
+    texts = passages(talk, format, **style)
+    assert bool(texts) == bool(verbatim or talk.clean_text)
+    for sentence in (each for text in texts for each in re.split(r"(?<=[.?])\s+(?=\S)", text)):
+        assert sat.search(sentence, talk), sentence
 
 
 def test_a_folder_is_searched_without_its_exports_and_past_a_damaged_file(tmp_path, monkeypatch):
