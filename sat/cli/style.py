@@ -17,7 +17,7 @@ FLAGS: dict[str, tuple[Any, str, str]] = {
     "cue_duration": (float, "SECONDS", "The longest that a cue is shown."),
     "cue_offset": (float, "SECONDS", "Show every cue this much later; earlier if negative."),
     "times": (bool, "", "Open each paragraph of txt, md and docx with its time."),
-    "mark_pauses": (float | None, "SECONDS", "In txt, md and docx, show pauses at least this long."),
+    "mark_pauses": (float | None, "SECONDS", "In txt, md and docx, show pauses from this length."),
     "mark_overlap": (bool, "", "In txt, md and docx, bracket overlapping talk."),
     "verbatim": (bool, "", "Keep fillers, fragments and repetitions."),
     "line_numbers": (bool, "", "Number the lines of docx."),
