@@ -75,7 +75,8 @@ def own_file(path: Path) -> Path:
 
 def stem_of(path: Path) -> str:
     """What a transcript's exports are called, but for their suffixes."""
-    return path.stem if own_file(path) == path else recording_stem(path)
+    stem = recording_stem(path)
+    return stem if stem == path.stem or own_file(path) != path else path.stem
 
 
 def is_transcript(path: Path) -> bool:

@@ -55,7 +55,7 @@ def refresh(
     try:
         if not (made := exports.untouched("csv")):
             raise SatError("it has been edited")
-        made_at = path.stat().st_mtime_ns
+        made_at, read = path.stat().st_mtime_ns, []
         known = {rows[1]: rows[0] for rows in _ROWS_OF_A_FILE.finditer(path.read_bytes())}
 
         def rows(stored: Stored) -> bytes:
@@ -63,6 +63,7 @@ def refresh(
                 status, key = stored.path.stat(), _lines([[_name(stored)]])[:-2]
                 if key in known and max(status.st_mtime_ns, status.st_ctime_ns) < made_at:
                     return known[key]
+            read.append(stored.path)
             return rows_of(transcript or load(stored.path), stored, style)
 
         with progress.watching(Silence()):
@@ -73,7 +74,7 @@ def refresh(
     except (SatError, OSError) as error:
         progress.notice(f"{path} is left as it is, with the earlier text: {error}")
         return []
-    return exports.write(change, {"csv": (content, made)}, files)
+    return exports.write(change, {"csv": (content, made)}, read)
 
 
 class Silence(progress.Watcher):

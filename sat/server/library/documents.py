@@ -17,7 +17,7 @@ from sat.store.transactions import content_hash, recover
 from sat.store.writer import editing
 from sat.transcript import Transcript
 
-DELAY = 1.0  # seconds from an edit to its exports, so that a run of edits is exported once
+DELAY = 1.0  # seconds without an edit before the exports follow, so a run of edits exports once
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Documents:
 
     def __init__(self, library: Library) -> None:
         self._library = library
-        self._due: set[str] = set()
+        self._timers: dict[str, threading.Timer] = {}
         self._notices = _EachOnce()
 
     def save(self, id: str, transcript: Transcript, based_on: str) -> str | None:
@@ -72,7 +72,6 @@ class Documents:
     def refresh(self, id: str) -> None:
         """Bring a transcript's exports up to date, if they lag."""
         with self._library.lock, progress.watching(self._notices):
-            self._due.discard(id)
             if not (note := self._note(id)).exists():
                 return
             try:
@@ -89,11 +88,11 @@ class Documents:
             self.refresh(note.stem)
 
     def _refresh_soon(self, id: str) -> None:
-        if id not in self._due:
-            self._due.add(id)
-            timer = threading.Timer(DELAY, self.refresh, [id])
-            timer.daemon = True
-            timer.start()
+        if id in self._timers:
+            self._timers[id].cancel()
+        timer = self._timers[id] = threading.Timer(DELAY, self.refresh, [id])
+        timer.daemon = True
+        timer.start()
 
     def _note(self, id: str) -> Path:
         return self._library.private("lagging") / f"{id}.json"
