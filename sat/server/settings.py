@@ -9,6 +9,7 @@ from sat.models.catalogue import kind_of
 from sat.models.checkpoints import SIZES, locate
 from sat.models.conversion import converted_home
 from sat.options import Options, RecordingKeywords, flag
+from sat.pipeline.entry import Pipeline
 from sat.text.languages import check_language
 
 FIELDS = ("speakers", "language", "vocabulary")
@@ -37,6 +38,8 @@ def check_setup(options: Options) -> None:
     """Refuse at the start what every job would fail on. No weights are fetched or loaded."""
     check_language(options.language)
     _check_model(str(options.model))
+    if options.translate:
+        Pipeline(options).models.recognisers.check_translation()
     for name in ("voices", "backend", "segmenter", "embedder"):
         file = getattr(options, name)
         if file not in (None, "auto", "campplus", "builtin") and not Path(file).exists():

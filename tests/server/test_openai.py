@@ -8,6 +8,7 @@ from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -213,6 +214,27 @@ def test_our_own_json_is_a_response_format(client, talk, diarized, tmp_path):
     (tmp_path / "talk.json").write_bytes(reply.content)
     transcript = sat.load(tmp_path / "talk.json")
     assert (transcript.text, transcript.source.name) == (diarized.text, "talk.wav")
+
+
+def test_a_translation_is_english_and_has_speakers(client):
+    french = Path(__file__).parents[1] / "words/french.opus"
+    ask = client.audio.translations.with_raw_response.create
+    fields = {"response_format": "verbose_json", "extra_body": {"language": "fr"}}
+    reply = ask(file=french, model="whisper-1", **fields)
+    translation = spec.TranslationVerbose.model_validate_json(reply.text, strict=True)
+    assert (translation.task, translation.language) == ("translate", "english")
+    assert {"the", "and", "is", "of", "a", "I"} & set(translation.text.split())
+    assert translation.segments[0].speaker == "A"
+
+
+def test_a_model_that_cannot_translate_says_so():
+    refused = pytest.raises(openai.BadRequestError, match="can't translate")
+    with (
+        in_this_process(sat.Pipeline(model="parakeet")) as own,
+        connect(own, KEY) as client,
+        refused,
+    ):
+        client.audio.translations.create(file=("a.wav", b""), model="whisper-1")
 
 
 def known(names, references):

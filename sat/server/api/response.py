@@ -41,7 +41,8 @@ class Answer:
         if format == "json":
             return JSONResponse(self._summary | self._usage)
         details = self._verbose() if format == "verbose_json" else {"segments": self._diarized()}
-        head = {"task": "transcribe", "duration": self.transcript.duration}
+        task = "translate" if self.request.options.translate else "transcribe"
+        head = {"task": task, "duration": self.transcript.duration}
         return JSONResponse(head | self._summary | details | self._usage)
 
     def events(self) -> Iterator[Json]:

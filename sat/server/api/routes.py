@@ -41,6 +41,7 @@ def routes(site: Site) -> list[Route]:
         Route("/v1/models", api.models),
         Route("/v1/models/{name:path}", api.model),
         Route("/v1/audio/transcriptions", api.transcribe, methods=["POST"]),
+        Route("/v1/audio/translations", api.translate, methods=["POST"]),
         Route("/v1/{rest:path}", _unknown, methods=METHODS),
     ]
 
@@ -59,13 +60,18 @@ class _Api:
         check_model(name := request.path_params["name"], self._options)
         return JSONResponse(self._describe(name))
 
-    async def transcribe(self, request: Request) -> Response:
+    async def translate(self, request: Request) -> Response:
+        with about("model"):
+            self._site.pipeline.models.recognisers.check_translation()
+        return await self.transcribe(request, translate=True)
+
+    async def transcribe(self, request: Request, translate: bool = False) -> Response:
         with self._take_place() as place:
             form = await read_form(request, self._site.upload_limit)
             for _, value in form.multi_items():
                 if not isinstance(value, str):
                     place.enter_context(value.file)
-            asked = parse(form, self._options)
+            asked = parse(form, self._options.but(translate=translate))
             job, held = Job("api", lambda job: self._answer(asked)), place.pop_all()
         job.add_done_callback(lambda job: held.close())
         answer = asyncio.ensure_future(_outcome(self._site.queue.add(job), request))
@@ -129,5 +135,5 @@ async def _events(answer: asyncio.Future[Answer]) -> AsyncIterator[str]:
 
 
 async def _unknown(request: Request) -> Response:
-    served = "POST /v1/audio/transcriptions and GET /v1/models"
+    served = "POST /v1/audio/transcriptions, POST /v1/audio/translations and GET /v1/models"
     raise ApiError(404, f"There is no {request.method} {request.url.path:.80}; there are {served}.")
