@@ -11,8 +11,10 @@ from starlette.exceptions import HTTPException
 
 from sat import progress
 from sat.errors import SatError, SetupError
+from sat.server.meter import RECORDING, Meter, Stages
 
 Kind = Literal["library", "text", "api"]
+PREPARATIONS = ("Downloading", "Converting")  # how the labels of a model's first use begin
 
 
 class Cancelled(BaseException):
@@ -22,28 +24,38 @@ class Cancelled(BaseException):
 class Job(Future[Any], progress.Watcher):
     """A future that can be cancelled while it runs: the work then stops at its next step."""
 
-    def __init__(self, kind: Kind, work: Callable[["Job"], Any]) -> None:
+    def __init__(
+        self, kind: Kind, work: Callable[["Job"], Any], stages: Stages = RECORDING
+    ) -> None:
         super().__init__()
         self.kind, self.started, self._work = kind, False, work
-        self._tasks: dict[object, dict[str, Any]] = {}
+        self._meter, self._preparation = Meter(stages), ""
         self._notices: list[str] = []
 
     @contextmanager
     def task(
         self, label: str, total: float | None, unit: progress.Unit
     ) -> Iterator[progress.Advance]:
-        self.check()
-        key = object()
-        shown = self._tasks[key] = {"label": label, "done": 0.0, "total": total}
+        done, prepares = 0.0, label.startswith(PREPARATIONS)
 
         def advance(amount: float) -> None:
+            nonlocal done
             self.check()
-            shown["done"] += amount
+            done += amount
+            if prepares:
+                sized = (
+                    total and unit == "bytes" and f": {done / 1e6:,.0f} of {total / 1e6:,.0f} MB"
+                )
+                self._preparation = label + (sized or "")
+            elif total:
+                self._meter.note(label, done, total)
 
+        advance(0)
         try:
             yield advance
         finally:
-            del self._tasks[key]
+            if prepares:
+                self._preparation = ""
 
     def notice(self, text: str) -> None:
         self._notices.append(text)
@@ -56,9 +68,14 @@ class Job(Future[Any], progress.Watcher):
         if self.done():
             error = "cancelled" if self.cancelled() else str(self.exception() or "")
             return {"state": "failed" if error else "done", "error": error}
-        state = "working" if self.started else "waiting"
-        tasks, notices = list(self._tasks.values()), list(self._notices)
-        return {"state": state, "error": "", "tasks": tasks, "notices": notices}
+        return {
+            "state": "working" if self.started else "waiting",
+            "error": "",
+            "share": self._meter.share,
+            "left": self._meter.seconds_left,
+            "preparation": self._preparation,
+            "notices": list(self._notices),
+        }
 
     def start(self) -> None:
         self.started = True

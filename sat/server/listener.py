@@ -3,6 +3,7 @@
 import errno
 import ipaddress
 import os
+import signal
 import socket
 import threading
 import webbrowser
@@ -43,7 +44,14 @@ def serve(
         if browser:
             first = f"{url}?ticket={keys.ticket()}"
             threading.Thread(target=webbrowser.open, args=[first], daemon=True).start()
+        _stop_with_terminal()
         uvicorn.Server(config).run([listener])
+
+
+def _stop_with_terminal() -> None:
+    """Closing the terminal stops the server as Ctrl-C does, and so is not taken for a crash."""
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, lambda number, frame: signal.raise_signal(signal.SIGTERM))
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -13,6 +13,7 @@ from sat.extras import require_refine
 from sat.pipeline.entry import Pipeline
 from sat.server.guard import limited_text
 from sat.server.jobs import Job
+from sat.server.meter import TEXT
 from sat.server.site import Site
 
 TEXT_LIMIT = 2 * 10**6  # bytes: more than a day of talk
@@ -43,7 +44,10 @@ class _Refinements:
             raise SatError("The text has no tag such as <speaker:1>.")
         if len(self._jobs) >= MOST_KEPT:
             self._jobs.pop(next(iter(self._jobs))).cancel()
-        id, job = secrets.token_hex(8), Job("text", lambda job: self._models.refiner.text(text))
+        id, job = (
+            secrets.token_hex(8),
+            Job("text", lambda job: self._models.refiner.text(text), TEXT),
+        )
         self._jobs[id] = self._queue.add(job)
         return JSONResponse({"id": id}, 202)
 

@@ -1,6 +1,7 @@
 """The home page of `sat serve`, in a real browser."""
 
 import re
+import shutil
 
 import docx
 import pytest
@@ -51,7 +52,7 @@ def test_a_job_outlives_a_kill_and_its_transcript_is_reviewed(tab, expect, speec
         tab.get_by_label("Speakers").fill("2")
         tab.get_by_label("Language").fill("en")
         choose(tab, talk=clip(speech, 13))
-        until(lambda: any(job["tasks"] for job in server.listing()["jobs"]))
+        until(lambda: any(job["share"] for job in server.listing()["jobs"]))
         server.kill()
     assert not (folder / "talk.json").exists()
     expect(tab.locator("#offline")).to_be_visible()
@@ -91,6 +92,28 @@ def test_a_hit_opens_at_its_word_and_back_returns_to_the_search(tab, expect, ser
     expect(row(tab, "lighthouse")).to_contain_text("2 places to check")
 
 
+def test_results_keep_their_place_and_follow_the_folder(tab, expect, server):
+    (folder := server.folder / "otters").mkdir()
+    for number in range(30):
+        spoken(("1", "An otter swam. " * 5)).write(folder / f"{number}.json")
+    tab.goto(server.url)
+    tab.get_by_label("Search all transcripts").fill("otter swam")
+    tab.get_by_role("button", name="Search further").click()
+    expect(tab.locator("#count")).to_have_text("150 hits in 30 transcripts")
+    tab.locator(".result").nth(27).get_by_role("button", name="Show 2 more").click()
+    hit = tab.locator(".result").nth(27).locator(".hit").nth(4)
+    hit.scroll_into_view_if_needed()
+    place = hit.bounding_box()["y"]
+    hit.click()
+    expect(tab.locator(".selected")).to_have_text("otter")
+    tab.go_back()
+    expect(hit).to_be_in_viewport()
+    assert hit.bounding_box()["y"] == pytest.approx(place, abs=2)
+    for number in range(1, 30):
+        (folder / f"{number}.json").unlink()
+    expect(tab.locator("#count")).to_have_text("5 hits in 1 transcript")
+
+
 def test_names_and_words_stay_text_and_fit_a_phone(tab, expect, server):
     names = [*HOSTILE, "W" * 80]
     spoken(*((name, ["quokka", name]) for name in names)).write(
@@ -123,6 +146,47 @@ def test_removing_is_undone_at_once_or_from_the_bin(tab, expect, server):
     assert sat.load(file).text == "Hello."
 
 
+def test_the_bin_follows_another_tab_and_names_what_it_deletes(tab, expect, server, speech):
+    questions = []
+    tab.on("dialog", lambda dialog: questions.append(dialog.message) or dialog.accept())
+    tab.goto(f"{server.url}#bin")
+    expect(tab.locator("#count")).to_contain_text("transcript")
+    job = server.ask("POST", "/uploads", clip(speech, 30), name="only copy.wav").json()["job"]
+    server.ask("DELETE", f"/jobs/{job}")
+    item = tab.locator("#removed li", has_text="only copy")
+    item.get_by_role("button", name="Delete").click()
+    expect(item).to_have_count(0)
+    assert questions[0].endswith("This deletes 1 recording:\nonly copy.wav")
+
+
+def test_a_transcript_is_renamed_in_its_row(tab, expect, server):
+    spoken(("1", "Good day.")).write(server.folder / "ZOOM0001.json")
+    tab.goto(server.url)
+    for title, key in (("Never mind", "Escape"), ("lighthouse", "Enter"), ("Ann, day 1", "Enter")):
+        tab.get_by_label("Rename ZOOM0001").press("Enter")
+        tab.keyboard.type(title)
+        tab.keyboard.press(key)
+    expect(tab.locator("#toast")).to_contain_text("already exists")
+    expect(row(tab, "Ann, day 1")).to_be_visible()
+    assert sat.load(server.folder / "Ann, day 1.json").text == "Good day."
+
+
+def test_files_that_were_not_sent_are_named_after_a_reload(tab, expect, server):
+    warnings = []
+    tab.on("dialog", lambda dialog: warnings.append(dialog.type) or dialog.accept())
+    tab.route("**/uploads?*", lambda route: route.abort())
+    tab.goto(server.url)
+    choose(tab, failed=b"sound")
+    expect(tab.get_by_role("button", name="Upload again")).to_be_visible()
+    tab.locator("#settings").get_by_label("Speakers").click()
+    tab.keyboard.type("two")
+    choose(tab, held=b"sound")
+    expect(tab.locator("#refused")).to_be_visible()
+    tab.reload()
+    assert warnings == ["beforeunload"]
+    expect(tab.locator("#lost")).to_contain_text("Drop again: failed.wav, held.wav")
+
+
 def test_an_upload_survives_a_click_on_a_transcript_and_warns_of_a_reload(tab, expect, server):
     held, warnings = [], []
     tab.route("**/uploads?*", lambda route: held.append(route))
@@ -138,16 +202,18 @@ def test_an_upload_survives_a_click_on_a_transcript_and_warns_of_a_reload(tab, e
     until(lambda: tab.evaluate("1") and warnings and held)  # Events arrive only during a call.
     assert warnings == ["beforeunload"]
     held[0].continue_()
-    card(tab, "slow.wav").get_by_role("button", name="Remove").click()
+    expect(tab.locator("#uploads").get_by_role("alert")).to_contain_text("slow.wav: not an audio")
     tab.reload()
     assert warnings == ["beforeunload"]
 
 
 @pytest.mark.parametrize("way", ["dropped", "chosen"])
 def test_a_folder_brings_its_recordings_and_transcripts(
-    tab, expect, server, example, tmp_path, way
+    tab, expect, server, example, speech, tmp_path, way
 ):
-    stored(example, tmp_path / way / "wave 1" / "conversation.json", "srt", "seglst")
+    (tmp_path / "talk.wav").write_bytes(clip(speech, 1 + (way == "chosen")))
+    shutil.copy(example.with_suffix(".stm"), tmp_path / "talk.stm")
+    stored(tmp_path / "talk.wav", tmp_path / way / "wave 1" / "talk.json", "srt", "seglst")
     (tmp_path / way / f"{way}.mp3").write_text("not sound")
     (tmp_path / way / "._hidden.mp3").write_text("macOS's")
     tab.goto(server.url)
@@ -158,11 +224,11 @@ def test_a_folder_brings_its_recordings_and_transcripts(
         session = tab.context.new_cdp_session(tab)
         for step in ("dragEnter", "dragOver", "drop"):
             session.send("Input.dispatchDragEvent", {"type": step, "x": 99, "y": 99, "data": data})
-    expect(card(tab, f"{way}/{way}.mp3").get_by_role("alert")).to_be_visible()
+    expect(tab.locator("#uploads").get_by_role("alert")).to_contain_text(f"{way}.mp3: not an")
     expect(tab.get_by_role("row").filter(has_text=f"{way}/wave 1")).to_be_visible()
-    expect(tab.locator("#uploads .job")).to_have_count(0)
-    kept = sorted(path.name for path in (server.folder / way).rglob("*.*"))
-    assert kept == sorted(["conversation.json", "conversation.opus", f"{way}.mp3"])
+    expect(tab.locator("#uploads .job")).to_have_count(1)
+    kept = sorted(path.name for path in (server.folder / way).glob("*/[!.]*"))
+    assert kept == ["talk.json", "talk.wav"]
 
 
 def test_bad_settings_hold_the_upload_and_a_failed_job_is_retried(tab, expect, server, speech):
@@ -171,11 +237,14 @@ def test_bad_settings_hold_the_upload_and_a_failed_job_is_retried(tab, expect, s
     tab.goto(server.url)
     language = tab.locator("#settings").get_by_label("Language")
     language.fill("Englsh")
-    choose(tab, retried=b"not sound yet")
+    choose(tab, refused=b"not sound")
     expect(tab.locator("#refused")).to_contain_text("did you mean english?")
     assert not sent
     language.fill("English")
     tab.get_by_role("button", name="Upload 1 file").click()
+    expect(tab.locator("#uploads")).to_contain_text("refused.wav: not an audio")
+    (server.folder / "retried.wav").write_text("not sound yet")
+    tab.get_by_label("Transcribe retried.wav").click()
     expect(card(tab, "retried.wav").get_by_role("alert")).to_contain_text("retried.wav: ")
     tab.reload()
     failed = card(tab, "retried.wav")
@@ -186,12 +255,21 @@ def test_bad_settings_hold_the_upload_and_a_failed_job_is_retried(tab, expect, s
     expect(row(tab, "retried")).to_be_visible(timeout=PATIENCE)
     assert sat.load(server.folder / "retried.json").run.settings["speakers"] == 1
 
+    choose(tab, copy=clip(speech, 3))
+    expect(tab.locator("#toast")).to_contain_text("copy.wav is in the library already, as retried")
+    tab.get_by_role("button", name="Transcribe again").click()
+    expect(row(tab, "retried (2)")).to_be_visible(timeout=PATIENCE)
+    assert not list(server.folder.glob("copy*"))
+
 
 def test_a_lost_request_fails_no_job_and_a_double_click_cancels_one(tab, expect, speech, tmp_path):
     with stalled_hub(tmp_path) as (env, _), serving(tmp_path / "library", env=env) as server:
         tab.goto(server.url)
-        choose(tab, **dict.fromkeys("abcd", clip(speech, 1)))
-        expect(tab.locator("#jobs .job")).to_have_count(4)
+        for name in "abcd":
+            (server.folder / f"{name}.wav").write_bytes(clip(speech, 1))
+        tab.get_by_role("button", name="Transcribe all").click()
+        expect(card(tab, "d.wav")).to_contain_text("Waiting for 3 jobs ahead of it")
+        expect(card(tab, "a.wav")).to_contain_text(re.compile(r"Transcribing: \d+%"))
         with tab.expect_event("requestfailed"):
             tab.route("**/library?*", lambda route: route.abort(), times=1)
         expect(tab.locator("#jobs .job")).to_have_count(4)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import secrets
 from dataclasses import asdict
 from functools import partial
 from importlib.resources import files
@@ -19,7 +18,7 @@ from sat.editor.assembly import assemble
 from sat.formats import schema
 from sat.server import settings
 from sat.server.guard import limited_body
-from sat.server.library import imports, listing
+from sat.server.library import imports, listing, recordings
 from sat.server.site import Site
 
 
@@ -38,6 +37,9 @@ def routes(site: Site) -> list[Route]:
         Route("/search", partial(_search, site)),
         Route("/settings", _check_settings),
         Route("/uploads", partial(_upload, site), methods=["POST"]),
+        Route("/transcripts/{id}/title", partial(_rename, site), methods=["PUT"]),
+        Route("/recordings", partial(_list_recordings, site)),
+        Route("/recordings", partial(_transcribe, site), methods=["POST"]),
         Route("/jobs/{id}", partial(_cancel, site), methods=["DELETE"]),
         Route("/jobs/{id}/retry", partial(_retry, site), methods=["POST"]),
         Route("/bin", partial(_list_bin, site)),
@@ -70,26 +72,41 @@ def _check_settings(request: Request) -> Response:
 
 async def _upload(site: Site, request: Request) -> Response:
     settings.checked(request.query_params)
-    upload = site.library.private("incoming") / secrets.token_hex(8)
-    try:
+    with site.library.incoming() as upload:
         with upload.open("xb") as stream:
             async for piece in limited_body(request, site.upload_limit):
                 stream.write(piece)
             stream.flush()
             await run_in_threadpool(os.fsync, stream.fileno())
-        return await run_in_threadpool(_keep, site, upload, request)
-    finally:
-        upload.unlink(missing_ok=True)
+        outcome = await run_in_threadpool(imports.add, site, upload, request.query_params)
+    return reply(outcome, 202 if "job" in outcome else 201)
 
 
-def _keep(site: Site, upload: Path, request: Request) -> Response:
-    library, name = site.library, request.query_params.get("name", "")
-    if library.path_for(name).suffix.lower() == ".json":
-        file = imports.add_transcript(library, upload, name)
-        return reply({"transcript": library.id_of(file)}, 201)
-    if owner := imports.add_as_sound(library, upload, name):
-        return reply({"transcript": library.id_of(owner), "as_sound": True}, 201)
-    return reply({"job": site.transcriptions.add(upload, name, request.query_params)}, 202)
+def _rename(site: Site, request: Request) -> Response:
+    with site.library.lock:
+        site.documents.refresh(id := request.path_params["id"])
+        file = site.library.rename(id, request.query_params.get("title", ""))
+    return reply({"transcript": site.library.id_of(file)})
+
+
+def _waiting(site: Site) -> dict[str, Path]:
+    """The recordings with neither a transcript nor a job, by id."""
+    ordered = site.transcriptions.ids()  # First, so that one whose job ends now is left out.
+    found = recordings.untranscribed(site.library)
+    return {site.library.id_of(path): path for path in found if path not in ordered}
+
+
+def _list_recordings(site: Site, request: Request) -> Response:
+    return reply([{"id": id, "place": site.library.place(p)} for id, p in _waiting(site).items()])
+
+
+def _transcribe(site: Site, request: Request) -> Response:
+    """The recording with this `id`, or with none all that are listed."""
+    settings.checked(query := request.query_params)
+    for id, recording in _waiting(site).items():
+        if query.get("id", id) == id:
+            site.transcriptions.order(recording, query)
+    return Response(status_code=204)
 
 
 def _cancel(site: Site, request: Request) -> Response:

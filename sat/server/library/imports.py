@@ -1,46 +1,98 @@
-"""Transcripts that are dropped on the page, and the recordings that belong to them."""
+"""What becomes of a file that is dropped on the page. A duplicate or a bad one is not kept."""
 
-import hashlib
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from sat.audio import probe
+from sat.audio.finder import find_recording, remember_recording
 from sat.errors import SatError
-from sat.files import write_atomic
-from sat.formats import native
+from sat.formats.imports import transcripts
 from sat.server.library.folder import Library, free
+from sat.server.library.recordings import header, identical, transcripts_of, untranscribed
+from sat.server.site import Site
+from sat.store.transactions import file_hash
+from sat.store.writer import editing
+from sat.transcript import Transcript
+
+Outcome = dict[str, Any]  # the id of a `job` or a `transcript`, and what the page should say
 
 
-def add_transcript(library: Library, upload: Path, name: str) -> Path:
-    """Check a transcript and keep it. One that is there already, to the byte, is not doubled."""
-    path = library.path_for(name).with_suffix(".json")
+def add(site: Site, upload: Path, query: Mapping[str, str]) -> Outcome:
+    """`query` has the file's `name` and the settings. With `again`, a known one is transcribed."""
+    path = site.library.path_for(query.get("name", ""))
+    with _called(upload, path.name) as file:
+        if path.suffix.lower() == ".json" or transcripts.is_captions(path):
+            return _add_transcript(site, file, path)
+        return _add_recording(site, file, path, query)
+
+
+@contextmanager
+def _called(upload: Path, name: str) -> Iterator[Path]:
+    """The upload with the user's name for it, since readers go by its suffix."""
+    file = upload.replace(upload.with_name(f"{upload.name} {name}"))
     try:
-        native.load(upload)
+        yield file
     except SatError as error:
-        raise SatError(str(error).replace(str(upload), path.name)) from error
-    content = upload.read_bytes()
+        raise SatError(str(error).replace(str(file), name)) from error
+    finally:
+        file.unlink(missing_ok=True)
+
+
+def _add_transcript(site: Site, file: Path, path: Path) -> Outcome:
+    library, transcript, stem = site.library, transcripts.load(file), path.stem
+    if transcripts.is_foreign(file):
+        transcript = replace(transcript, id=(stem := transcripts.recording_stem(path)))
+    file.write_bytes(transcript.render("json"))
+    if known := identical(file, (entry.path for entry in library.entries())):
+        return {"transcript": library.id_of(known), "known": library.place(known)}
+    recording = _waiting_recording(library, transcript, path)
     with library.lock:
-        if not (path.is_file() and path.read_bytes() == content):
-            write_atomic(path := free(path), content)
+        if recording and not recording.with_suffix(".json").exists():
+            path = recording.with_suffix(".json")
+            if job := site.transcriptions.ids().get(recording):
+                site.transcriptions.cancel(job)
+            remember_recording(path.parent, [recording])
+        else:
+            path = free(path.with_name(f"{stem}.json"))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with editing([path]) as edit:
+            edit.save(path, replace(transcript, inputs=()))
+    return {"transcript": library.id_of(path)}
+
+
+def _waiting_recording(library: Library, transcript: Transcript, path: Path) -> Path | None:
+    """The transcript's recording, if that is in the library with no transcript yet."""
+    if not (source := transcript.source):
+        return None
+    stems = path.stem, Path(source.name).stem
+    alike = (each for each in untranscribed(library) if each.stem.startswith(stems))
+    return next((each for each in alike if file_hash(each) == source.sha256), None)
+
+
+def _add_recording(site: Site, file: Path, path: Path, query: Mapping[str, str]) -> Outcome:
+    probe(file, site.options.track)
+    library, sha256 = site.library, file_hash(file)
+    there = identical(file, library.recordings())
+    made = [] if "again" in query else transcripts_of(library, sha256)
+    if silent := [entry.path for entry in made if not find_recording(header(entry))]:
+        there = there or _keep_beside(library, file, path.name, silent[0])
+        for transcript in silent:
+            remember_recording(transcript.parent, [there], sha256)
+        return {"transcript": library.id_of(silent[0]), "as_sound": True}
+    if made:
+        return {"transcript": made[0].id, "known": library.place(made[0].path)}
+    if there:
+        return {"job": site.transcriptions.order(there, query)}
+    return {"job": site.transcriptions.add(file, library.place(path), query)}
+
+
+def _keep_beside(library: Library, file: Path, name: str, transcript: Path) -> Path:
+    """Under its own name if that is free, or else under the transcript's."""
+    with library.lock:
+        own, paired = transcript.with_name(name), transcript.with_suffix(file.suffix)
+        path = free(own) if free(own) == own or paired.exists() else paired
+        library.take(file, path)
     return path
-
-
-def add_as_sound(library: Library, upload: Path, name: str) -> Path | None:
-    """Put a recording beside the transcript of its name and content that lacks it, if any."""
-    recording = library.path_for(name)
-    for entry in library.entries():
-        beside = entry.path.with_name(recording.name)
-        if entry.path.stem == recording.stem and _is_source(upload, beside, entry.path):
-            with library.lock:
-                if not beside.exists():
-                    library.take(upload, beside)
-                    return entry.path
-    return None
-
-
-def _is_source(upload: Path, beside: Path, file: Path) -> bool:
-    with suppress(SatError):
-        source = native.load(file).source
-        if source and source.path == beside and not beside.exists():
-            with upload.open("rb") as stream:
-                return hashlib.file_digest(stream, "sha256").hexdigest() == source.sha256
-    return False

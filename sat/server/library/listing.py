@@ -22,13 +22,14 @@ HIT = ("word", "start", "speaker", "text", "span")
 def rows(library: Library, count: int = PAGE) -> dict[str, Any]:
     entries = library.entries()
     shown = [_heading(library, entry) | _details(entry) for entry in entries[:count]]
-    return {"transcripts": shown, "total": len(entries)}
+    return {"transcripts": shown, "total": len(entries), "version": _version(entries)}
 
 
 def search(library: Library, text: str, after: str = "") -> dict[str, Any]:
     """The next transcripts with `text` in their words or title, `after` a reply's `next`."""
     wanted, found = pattern(text), []
-    entries = _following(library.entries(), after)
+    entries = _following(everything := library.entries(), after)
+    reply = {"found": found, "version": _version(everything)}
     deadline = time.monotonic() + SEARCH_SLICE
     for done, entry in enumerate(entries, 1):
         with suppress(SatError):  # Its row in the list says what is wrong with it.
@@ -37,8 +38,13 @@ def search(library: Library, text: str, after: str = "") -> dict[str, Any]:
                 shown = [{key: getattr(hit, key) for key in HIT} for hit in hits[:MOST_HITS]]
                 found.append(_heading(library, entry) | {"hits": shown, "count": len(hits)})
         if done < len(entries) and (time.monotonic() > deadline or len(found) == PAGE):
-            return {"found": found, "next": _position(entry), "left": len(entries) - done}
-    return {"found": found, "next": None, "left": 0}
+            return reply | {"next": _position(entry)}
+    return reply | {"next": None}
+
+
+def _version(entries: Sequence[Entry]) -> str:
+    """It changes whenever any transcript does, which tells the page to search again."""
+    return str(hash(tuple(entries)))
 
 
 def _position(entry: Entry) -> str:

@@ -1,6 +1,5 @@
 """From an upload to its transcript. A job is on disk from the moment that it is accepted."""
 
-import filecmp
 import secrets
 import time
 from collections.abc import Mapping
@@ -14,15 +13,18 @@ import msgspec
 from starlette.exceptions import HTTPException
 
 from sat import progress
+from sat.audio.finder import remember_recording
 from sat.errors import SatError
 from sat.files import write_atomic
 from sat.formats import native
+from sat.models.catalogue import kind_of
 from sat.pipeline.entry import Pipeline
 from sat.server import settings as page_settings
 from sat.server.jobs import Job, Queue
 from sat.server.library.folder import Library, free
 from sat.server.library.sounds import Sounds
-from sat.store import receipts
+from sat.server.meter import CAREFUL, RECORDING
+from sat.store.writer import editing, export
 from sat.transcript import Transcript
 
 VERSION = 1
@@ -37,8 +39,9 @@ class Order:
     recording: str  # its place in the library
     settings: dict[str, str] = field(default_factory=dict)
     added: float = 0.0
-    starts: int = 0
+    starts: int = 0  # that the server did not survive
     error: str = ""
+    again: bool = False  # It had a transcript already, and is to get another.
     version: int = VERSION
 
 
@@ -49,31 +52,30 @@ class Transcriptions:
         self._jobs: dict[str, tuple[Order, Job]] = {}
 
     def add(self, file: Path, name: str, settings: Mapping[str, str] | None = None) -> str:
-        """Move `file` into the library as `name`, and have it transcribed. Returns the job's id.
-
-        A recording that is there already, with no transcript yet, is not kept or queued twice.
-        """
-        recording = self._library.path_for(name)
-        is_there = recording.is_file() and filecmp.cmp(file, recording, shallow=False)
+        """Move `file` into the library as `name`, and have it transcribed. Returns the job's id."""
         with self._library.lock:
-            if is_there and recording.exists() and not recording.with_suffix(".json").exists():
-                file.unlink()
-            else:
-                self._library.take(file, recording := free(recording))
-            place = self._library.place(recording)
-            id = next((id for id, (own, _) in self._jobs.items() if own.recording == place), None)
-            return self.order(recording, settings or {}, id)
+            self._library.take(file, recording := free(self._library.path_for(name)))
+            return self.order(recording, settings or {})
 
-    def order(self, recording: Path, settings: Mapping[str, str], id: str | None = None) -> str:
-        """Have a recording in the library transcribed, in place of the job `id` if given."""
-        id = id or secrets.token_hex(8)
-        order = Order(self._library.place(recording), page_settings.chosen(settings), time.time())
+    def order(self, recording: Path, settings: Mapping[str, str]) -> str:
+        """Have a recording in the library transcribed. It has one job at most: the latest."""
+        place, again = self._library.place(recording), recording.with_suffix(".json").exists()
+        order = Order(place, page_settings.chosen(settings), time.time(), again=again)
         with self._library.lock:
-            self._store(id, order)
+            id = self.ids().get(recording) or secrets.token_hex(8)
             if id in self._jobs:
-                self._jobs.pop(id)[1].cancel()
+                earlier, job = self._jobs[id]
+                if earlier.settings == order.settings and not job.done():
+                    return id
+                self.cancel(id)
+            self._store(id, order)
             self._start(id, order)
         return id
+
+    def ids(self) -> dict[Path, str]:
+        """Each job's, by its recording."""
+        jobs = self._jobs.copy()
+        return {self._library.folder / order.recording: id for id, (order, _) in jobs.items()}
 
     def resume(self) -> None:
         """Take up the jobs that the last server left, in the order in which they came."""
@@ -96,7 +98,7 @@ class Transcriptions:
             order, job = self.get(id)
             if not job.done():
                 raise HTTPException(409, "Only a job that has failed can be tried again.")
-            self.order(self._library.folder / order.recording, settings, id)
+            self.order(self._library.folder / order.recording, settings)
 
     def cancel(self, id: str) -> None:
         with self._library.lock:
@@ -104,10 +106,11 @@ class Transcriptions:
             self._drop(id)
 
     def stop(self) -> None:
-        """End the work, and leave the jobs for the next start."""
-        with self._library.lock:
-            for _, job in reversed(self._jobs.values()):  # Otherwise each would start the next.
-                job.cancel()
+        """Leave the jobs for the next start, without counting this one against them."""
+        with self._library.lock, suppress(SatError):
+            for id, (order, job) in reversed(self._jobs.items()):  # Or each would start the next.
+                if job.cancel() and job.started:
+                    self._store(id, order)
 
     def get(self, id: str) -> tuple[Order, Job]:
         if (found := self._jobs.get(id)) is None:
@@ -122,7 +125,8 @@ class Transcriptions:
         ]
 
     def _start(self, id: str, order: Order) -> None:
-        job = Job("library", partial(self._run, id, order))
+        stages = CAREFUL if kind_of(self._pipeline.options.model) == "careful" else RECORDING
+        job = Job("library", partial(self._run, id, order), stages)
         self._jobs[id] = order, job
         if order.error:
             job.set_exception(SatError(order.error))
@@ -137,7 +141,7 @@ class Transcriptions:
             transcript = self._pipeline.transcribe(recording, **keywords)
             with self._library.lock:
                 job.check()
-                file = _write(transcript, recording)
+                file = _write(transcript, recording, order.again)
                 self._drop(id)
         except Exception as error:
             cause = str(error).replace(str(recording), recording.name)
@@ -164,14 +168,14 @@ class Transcriptions:
         return self._library.private("jobs") / f"{id}.json"
 
 
-def _write(transcript: Transcript, recording: Path) -> Path:
-    """Beside the recording. A transcript that is there already may have been corrected."""
+def _write(transcript: Transcript, recording: Path, again: bool) -> Path:
+    """Beside the recording, and over no file: one that is there may have been corrected."""
     file = recording.with_suffix(".json")
-    if file.exists() and not _is_of(file, transcript):
-        file = free(file)
-    if not file.exists():
-        write_atomic(file, transcript.render("json"), sources=[recording])
-    receipts.export(native.load(file), file, EXPORTS)
+    with editing([file]) as edit:
+        if again or not _is_of(file, transcript):
+            edit.save(file := free(file) if file.exists() else file, transcript)
+    remember_recording(file.parent, [recording], transcript.source and transcript.source.sha256)
+    export(file, [format for format in EXPORTS if not file.with_suffix(f".{format}").exists()])
     return file
 
 

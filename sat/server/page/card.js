@@ -10,17 +10,22 @@ export class Card {
     this.node = Object.assign(element("li", { className: "job" }, top, this.details), { card: this });
   }
 
-  show({ state, tasks = [], notices = [] }) {
-    const bars = (tasks.length ? tasks : [{ label: state }]).flatMap(({ label, done, total }) => {
-      const text = label[0].toUpperCase() + label.slice(1);
-      if (!total) return [element("small", {}, `${text}…`)];
-      return [element("small", {}, `${text}: ${Math.floor((100 * done) / total)}%`), meter(done / total)];
-    });
-    this.details.replaceChildren(...bars, ...notices.map((notice) => element("small", {}, notice)));
+  /** `left` is in seconds, and `preparation` is what is being done to get a model ready. */
+  show(activity, { share, left, preparation, notices = [] } = {}) {
+    const figure = share === undefined ? "" : `: ${Math.floor(100 * share)}%`;
+    const line = element("small", {}, activity + figure + (typeof left === "number" ? ` · ${timeLeft(left)} left` : ""));
+    const notes = [preparation, ...notices].filter(Boolean).map((note) => element("small", {}, note));
+    this.details.replaceChildren(line, ...(figure ? [meter(share)] : []), ...notes);
   }
 
   fail(message, ...remedies) {
     this.details.replaceChildren(element("p", { className: "problem", role: "alert" }, message), ...remedies);
     this.stopper.textContent = "Remove";
   }
+}
+
+function timeLeft(seconds) {
+  const minutes = Math.round(seconds / 60);
+  if (seconds < 50) return "under a minute";
+  return minutes < 90 ? `about ${minutes} min` : `about ${Math.round(minutes / 30) / 2} hours`;
 }

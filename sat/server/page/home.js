@@ -1,12 +1,13 @@
 // The server's home page and its tabs.
-import { showBin } from "bin.js";
+import { bindBin } from "bin.js";
 import { byId } from "dom.js";
 import { Library } from "library.js";
-import { attempt } from "parts.js";
+import { remembered } from "parts.js";
 import { bindRecord } from "record.js";
 import { bindRefining } from "refining.js";
 import { Search } from "search.js";
 import { checkedSettings } from "settings.js";
+import { bindUntranscribed } from "untranscribed.js";
 import { Uploads } from "uploads.js";
 
 const library = new Library();
@@ -19,12 +20,25 @@ function showTab() {
     link.ariaCurrent = link === shown ? "page" : null;
     byId(`${link.hash.slice(1)}-tab`).hidden = link !== shown;
   }
-  if (shown.hash === "#bin") attempt(() => showBin(refresh));
 }
 
-addEventListener("hashchange", showTab);
+/** How far the page was scrolled is measured from the list, since what is above it comes and goes. */
+async function keepPlace(search) {
+  const depth = () => -byId("transcript-list").getBoundingClientRect().top;
+  const earlier = remembered("depth", () => (scrollY && !byId("library-tab").hidden ? depth() : null));
+  history.scrollRestoration = "manual";
+  await Promise.all([new Promise((drawn) => library.addEventListener("change", drawn, { once: true })), search.restored]);
+  if (earlier !== null && !scrollY) scrollBy(0, earlier - depth());
+}
+
+addEventListener("hashchange", () => {
+  showTab();
+  refresh();
+});
 showTab();
-new Search(library);
+keepPlace(new Search(library));
+bindBin(library);
+bindUntranscribed(library);
 new Uploads(refresh);
 bindRecord(byId("record"), { settings: () => checkedSettings(byId("settings")), refresh });
 bindRefining();

@@ -1,7 +1,7 @@
 // The jobs and the transcripts, kept up to date with the folder.
 import { Card } from "card.js";
 import { byId, clock, element, embedded, plural, shownName, tinted } from "dom.js";
-import { attempt, icon, named, reconcile, rowButton, toast, when } from "parts.js";
+import { attempt, icon, named, reconcile, remembered, rowButton, toast, when } from "parts.js";
 import { address, ask, pause } from "server.js";
 import { addFields } from "settings.js";
 
@@ -10,16 +10,18 @@ const POLL = { busy: 700, idle: 3000 }; // milliseconds
 const MISSES_FORGIVEN = 2;
 const NAMES_SHOWN = 3;
 
-export class Library {
-  #count = page;
+/** It sends a `change` event whenever the server has answered. */
+export class Library extends EventTarget {
+  #count = remembered("count", () => this.#count) ?? page;
   #asked = 0;
   #drawn = 0;
   #misses = 0;
   #busy = false;
   total = null;
-  onchange = () => {};
+  version = null; // differs whenever any transcript does
 
   constructor() {
+    super();
     byId("where").textContent = `Transcribed and kept on the computer that runs sat, in ${folder}`;
     byId("more").onclick = () => {
       this.#count += 2 * page;
@@ -53,16 +55,22 @@ export class Library {
     byId("offline").hidden = this.#misses <= MISSES_FORGIVEN;
   }
 
-  #draw({ jobs, transcripts, total }) {
+  #draw({ jobs, transcripts, total, version }) {
     const cards = reconcile(byId("jobs"), jobs, ({ id, date, error }) => `${id} ${date} ${error}`, (job) => this.#card(job));
-    jobs.forEach((job, at) => job.error || cards[at].card.show(job));
+    let ahead = 0;
+    for (const [at, job] of jobs.entries()) {
+      if (job.error) continue;
+      if (job.state === "waiting") cards[at].card.show(`Waiting for ${plural(ahead || 1, "job")} ahead of it`);
+      else cards[at].card.show("Transcribing", job);
+      ahead += 1;
+    }
     reconcile(byId("transcripts"), transcripts, JSON.stringify, (transcript) => this.#row(transcript));
     byId("table").hidden = !total;
     byId("nothing").hidden = total > 0;
     byId("more").hidden = transcripts.length >= total;
     this.#busy = jobs.some(({ error }) => !error);
-    this.total = total;
-    this.onchange();
+    Object.assign(this, { total, version });
+    this.dispatchEvent(new Event("change"));
   }
 
   #card({ id, place, error, settings }) {
@@ -88,6 +96,11 @@ export class Library {
       title: "Move to the bin",
       ariaLabel: `Remove ${title}`,
     });
+    const renamer = rowButton(icon("pencil"), () => link.isConnected && this.#rename(id, title, link, renamer), {
+      className: "plain",
+      title: "Rename",
+      ariaLabel: `Rename ${title}`,
+    });
     return element(
       "tr",
       {},
@@ -96,8 +109,32 @@ export class Library {
       cell("length", error ? "" : clock(length)),
       cell("speakers", voices(speakers)),
       cell("state", stateOf(error, places)),
-      cell("act", remover),
+      cell("act", ...(error ? [] : [renamer]), remover),
     );
+  }
+
+  /** A field takes the link's place. Enter or a click elsewhere saves, and Escape gives up. */
+  #rename(id, title, link, button) {
+    const field = element("input", { value: title, dir: "auto", ariaLabel: `New name of ${title}` });
+    const close = () => {
+      field.onblur = null;
+      field.replaceWith(link);
+    };
+    const save = async () => {
+      const wanted = field.value.trim();
+      close();
+      if (wanted && wanted !== title) await ask("PUT", `/transcripts/${id}/title`, { title: wanted }).then(() => this.refresh());
+    };
+    field.onblur = () => document.hasFocus() && attempt(save);
+    field.onkeydown = (event) => {
+      if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
+      event.preventDefault();
+      if (event.key === "Escape") field.value = title;
+      button.focus();
+    };
+    link.replaceWith(field);
+    field.focus();
+    field.select();
   }
 
   async #remove(path, title) {

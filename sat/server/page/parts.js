@@ -25,15 +25,15 @@ export async function attempt(act) {
   }
 }
 
-export function toast(text, undo) {
+export function toast(text, act, label = "Undo") {
   const box = byId("toast");
   const close = () => (box.hidden = true);
-  const undoing = () => {
+  const acting = () => {
     close();
-    return undo();
+    return act();
   };
   const closer = element("button", { className: "plain", ariaLabel: "Dismiss", onclick: close }, icon("close"));
-  box.replaceChildren(element("span", {}, text), ...(undo ? [rowButton("Undo", undoing)] : []), closer);
+  box.replaceChildren(element("span", {}, text), ...(act ? [rowButton(label, acting)] : []), closer);
   box.hidden = false;
   clearTimeout(toastTimer);
   toastTimer = setTimeout(close, TOAST_MILLISECONDS);
@@ -70,4 +70,15 @@ export function when(seconds) {
   const date = new Date(1000 * seconds);
   const text = date.toDateString() === new Date().toDateString() ? `Today, ${asTime.format(date)}` : asDate.format(date);
   return element("time", { dateTime: date.toISOString(), title: `${asDate.format(date)}, ${asTime.format(date)}` }, text);
+}
+
+/** What `current()` gave when this tab last left the page, by a link or a reload. */
+export function remembered(name, current) {
+  try {
+    const storage = sessionStorage; // A browser that blocks storage throws here.
+    addEventListener("pagehide", () => storage.setItem(`sat-home-${name}`, JSON.stringify(current())));
+    return JSON.parse(storage.getItem(`sat-home-${name}`));
+  } catch {
+    return null;
+  }
 }

@@ -25,10 +25,10 @@ async function follow(path, card) {
   for (; card.node.isConnected; await pause(POLL)) {
     const job = await ask("GET", path).catch((error) => {
       if (error.status) throw error;
-      return { state: "waiting for the server" };
+      return {};
     });
     if (job.state === "failed") throw new Error(job.error);
-    card.show(job);
+    card.show(job.state ? "Refining" : "Waiting for the server", job);
     if (job.state !== "done") continue;
     card.node.remove();
     return showRefined(job.result);

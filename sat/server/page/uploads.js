@@ -1,17 +1,20 @@
 // Sending files to the library. They go one at a time, which leaves connections for all else.
 import { Card } from "card.js";
 import { byId, embedded, plural } from "dom.js";
-import { named, rowButton, toast } from "parts.js";
+import { named, remembered, rowButton, toast } from "parts.js";
 import { bindPicking, isJson } from "picking.js";
 import { address } from "server.js";
 import { addFields, checkedSettings } from "settings.js";
 
 const { limit } = embedded("server");
+const STALLED = 408;
+const MOST_NAMED = 20;
 const megabytes = (bytes) => `${(bytes / 1e6).toLocaleString("en")} MB`;
 
 export class Uploads {
-  #held = []; // Until the settings have been accepted.
-  #unsent = new Set();
+  #held = []; // until the settings have been accepted
+  #unsent = new Set(); // held, waiting, under way, or to be sent again
+  #known = []; // of the latest drop, those that the library had already
   #last = Promise.resolve();
 
   constructor(refresh) {
@@ -22,23 +25,22 @@ export class Uploads {
       this.#take([]);
     };
     bindPicking((items) => this.#take(items));
-    addEventListener("beforeunload", (event) => this.busy && event.preventDefault());
+    addEventListener("beforeunload", (event) => this.#unsent.size && event.preventDefault());
     // Leaving this page would end its uploads, so transcripts open beside it meanwhile.
     addEventListener("click", ({ target }) => {
       const link = target.closest("a[href^='/']");
-      if (link) link.target = this.busy ? "_blank" : "";
+      if (link) link.target = this.#unsent.size ? "_blank" : "";
     });
+    showLost(remembered("unsent", () => [...this.#unsent].map(({ name }) => name)) ?? []);
   }
 
-  get busy() {
-    return this.#unsent.size > 0;
-  }
-
-  async #take(items) {
-    this.#held.push(...items);
+  async #take(items, extra = {}) {
+    for (const item of items) this.#unsent.add(item);
+    this.#held.push(...items.map((item) => Object.assign(item, { extra })));
+    this.#known = [];
     try {
       const settings = await checkedSettings(byId("settings"));
-      byId("refused").hidden = true;
+      byId("refused").hidden = byId("lost").hidden = true;
       for (const item of this.#held.splice(0)) this.#add(item, settings);
     } catch (error) {
       byId("refused").hidden = false;
@@ -51,37 +53,53 @@ export class Uploads {
   #add(item, settings) {
     const sending = new XMLHttpRequest(); // Unlike fetch, it reports an upload's progress.
     const card = new Card(item.name, () => {
-      this.#unsent.delete(card);
+      this.#unsent.delete(item);
       sending.abort();
       card.node.remove();
     });
     byId("uploads").append(card.node);
-    if (item.file.size > limit) return card.fail(`It is over ${megabytes(limit)}. Start the server with a higher --max-upload.`);
-    card.show({ state: "waiting to upload" });
-    this.#unsent.add(card);
-    this.#last = this.#last.then(() => this.#unsent.has(card) && this.#send(sending, item, settings, card));
+    if (item.file.size > limit) {
+      this.#unsent.delete(item);
+      return card.fail(`It is over ${megabytes(limit)}. Start the server with a higher --max-upload.`);
+    }
+    card.show("Waiting to upload");
+    this.#last = this.#last.then(() => this.#unsent.has(item) && this.#send(sending, item, settings, card));
   }
 
   async #send(sending, item, settings, card) {
-    sending.open("POST", address("/uploads", { name: item.name, ...(isJson(item) ? {} : settings) }));
-    sending.upload.onprogress = ({ loaded, total }) => card.show({ tasks: [{ label: "uploading", done: loaded, total }] });
-    card.show({ state: "uploading" });
+    sending.open("POST", address("/uploads", { name: item.name, ...(isJson(item) ? {} : settings), ...item.extra }));
+    sending.upload.onprogress = ({ loaded, total }) => card.show("Uploading", { share: loaded / (total || 1) });
+    card.show("Uploading");
     await new Promise((resolve) => {
       sending.onloadend = resolve;
       sending.send(item.file);
     });
-    this.#unsent.delete(card);
-    if (sending.status === 201 || sending.status === 202) {
-      if (JSON.parse(sending.responseText).as_sound) toast(`${named(item.name).title} has a transcript already, which now has its sound.`);
-      this.refresh().then(() => card.node.remove());
-    } else if (sending.status) {
-      card.fail(sending.responseText);
-    } else {
-      const again = () => {
-        card.node.remove();
-        this.#add(item, settings);
-      };
-      card.fail("The upload failed. Is sat serve still running?", rowButton("Upload again", again));
+    const again = () => {
+      card.node.remove();
+      this.#add(item, settings);
+    };
+    if (!sending.status || sending.status === STALLED || sending.status >= 500) {
+      return card.fail(sending.responseText || "The upload failed. Is sat serve still running?", rowButton("Upload again", again));
     }
+    this.#unsent.delete(item);
+    if (sending.status >= 400) return card.fail(sending.responseText);
+    this.#report(item, JSON.parse(sending.responseText));
+    this.refresh().then(() => card.node.remove());
   }
+
+  #report(item, { as_sound, known }) {
+    if (as_sound) toast(`${named(item.name).title} has a transcript already, which now has its sound.`);
+    if (!known) return;
+    const count = this.#known.push(item);
+    const recordings = this.#known.filter((each) => !isJson(each));
+    const text = count > 1 ? `${count} of these files are in the library already.` : `${item.name} is in the library already, as ${named(known).title}.`;
+    toast(text, recordings.length && (() => this.#take(recordings, { again: 1 })), "Transcribe again");
+  }
+}
+
+/** A browser can't keep dropped files over a reload, so all that can be done is to name them. */
+function showLost(names) {
+  const listed = names.slice(0, MOST_NAMED).join(", ") + (names.length > MOST_NAMED ? ", …" : "");
+  byId("lost").textContent = `This page was left before it had sent ${plural(names.length, "file")}. Drop again: ${listed}`;
+  byId("lost").hidden = !names.length;
 }
