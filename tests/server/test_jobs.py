@@ -201,3 +201,13 @@ def test_a_kill_loses_no_job_edit_or_failure(tmp_path, example, speech):
         [item] = again.ask("GET", "/bin").json()
         again.ask("POST", f"/bin/{item['id']}/restore")
         until((folder / "cancelled.json").exists)
+
+
+def test_captions_open_from_the_folder_or_a_drop_and_can_be_found(server):
+    cue = "WEBVTT\n\n00:01.000 --> 00:03.000\n<v {}>Shall we start?\n".format
+    (server.folder / "monday.vtt").write_text(cue("Ann Lee"))
+    upload(server, "tuesday.transcript.vtt", cue("Bo").encode())
+    rows = {row["place"]: row["speakers"] for row in server.listing()["transcripts"]}
+    assert rows == {"monday.vtt": ["Ann Lee"], "tuesday.json": ["Bo"]}
+    found = server.ask("GET", "/search", text="we start").json()["found"]
+    assert {each["place"] for each in found} == rows.keys()

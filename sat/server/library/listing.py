@@ -8,7 +8,7 @@ from typing import Any
 
 from sat.editor.doubts import places_to_check
 from sat.errors import SatError
-from sat.formats import native
+from sat.formats.imports.transcripts import load
 from sat.server.library.folder import Entry, Library
 from sat.study.searching import matches, pattern
 from sat.transcript import Transcript, Word
@@ -63,7 +63,7 @@ def _heading(library: Library, entry: Entry) -> dict[str, Any]:
 @lru_cache(1 << 14)
 def _details(entry: Entry) -> dict[str, Any]:
     try:
-        transcript = native.load(entry.path)
+        transcript = load(entry.path)
     except SatError as error:
         return {"state": "damaged", "error": str(error).replace(str(entry.path), entry.path.name)}
     return {

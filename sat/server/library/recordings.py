@@ -12,14 +12,19 @@ import msgspec
 from sat.audio.finder import find_recording, remember_recording, sound_files
 from sat.errors import SatError
 from sat.formats import native
+from sat.formats.imports.transcripts import is_captions
 from sat.server.library.folder import Entry, Library
 from sat.transcript import Transcript
 
 
 def untranscribed(library: Library) -> list[Path]:
-    """A transcript beside a recording of its stem is taken to be its own, with neither read."""
+    """A JSON beside a recording of its stem is taken to be its transcript, with neither read."""
     recordings = library.recordings()
-    entries = {entry.path.with_suffix(""): entry for entry in library.entries()}
+    entries = {
+        entry.path.with_suffix(""): entry
+        for entry in library.entries()
+        if not is_captions(entry.path)
+    }
     loose = [path for path in recordings if path.with_suffix("") not in entries]
     if not loose:
         return []

@@ -60,7 +60,7 @@ export function reconcile(list, items, key, build) {
 /** The folder and the title of a place in the library, such as `wave 1/anna.json`. */
 export function named(place) {
   const cut = place.lastIndexOf("/");
-  return { folder: place.slice(0, Math.max(cut, 0)), title: place.slice(cut + 1).replace(/\.json$/i, "") };
+  return { folder: place.slice(0, Math.max(cut, 0)), title: place.slice(cut + 1).replace(/\.(json|vtt|srt)$/i, "") };
 }
 
 const asTime = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
