@@ -1,6 +1,6 @@
 from .audio.incoming import Microphone as Microphone
 from .errors import SatError as SatError
-from .formats.native import load as load
+from .formats.imports.transcripts import load as load
 from .layout.style import Style as Style
 from .options import Options as Options
 from .pipeline.enrolment import enroll as enroll

@@ -30,12 +30,14 @@ def command(
     suggest: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE", help="Write a list here, with the names that it seems to lack."
+            metavar="FILE",
+            help="Write a list here, with the names, dates and numbers that it seems to lack.",
         ),
     ] = None,
 ) -> None:
     """Write a copy with pseudonyms and no sound. A person must still read it before sharing."""
     from sat.cli.console import printable, say
+    from sat.layout.passages import clock
     from sat.study.pseudonyms import DEFAULT_FORMATS, pseudonymise
 
     if output == Path("-"):
@@ -48,11 +50,18 @@ def command(
         print("Replaced:" if output else "Listed:")
     for name, count in result.counts.items():
         print(printable(f"{count:>7,}  {name}"))
+    if result.doubtful:
+        print("A name or an ordinary word? Check these:")
+    for file, places in result.doubtful.items():
+        for place in places:
+            done = "left" if place.new == place.written else "replaced"
+            where = f"{file} [{clock(place.start)}]"
+            print(printable(f'  {where} "{place.written}" {done}: {place.sentence}'))
     if result.unlisted:
-        print("Not on the list, and perhaps a name or a place:")
+        print("Not on the list, and may identify somebody:")
     for each in result.unlisted:
         near = f"  (like {each.near})" if each.near else ""
-        print(printable(f"{each.count:>7,}  {each.text}{near}"))
+        print(printable(f"{each.count:>7,}  {each.text}  [{each.kind}]{near}"))
     if suggest:
         say(f"Wrote {suggest}. Delete the rows that name nobody, and choose the pseudonyms.")
     if output:

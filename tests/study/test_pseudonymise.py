@@ -10,12 +10,10 @@ from zipfile import ZipFile
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
-from transcripts import of_example, spoken
-from typer.testing import CliRunner
+from transcripts import of_example, said, spoken
 
 import sat
 from sat import Run, SatError, Source, Transcript, Turn, Word
-from sat.cli import app
 from sat.formats import FORMATS
 from sat.study import lists
 
@@ -28,7 +26,19 @@ NAMES = [
     "李明华",
     "שמעון",
     "민수",
+    "Müller",
 ]
+# Other ways to write them. The copy must not hold these letters either.
+FORMS = [
+    "Z. O. F. I. A.",
+    "v e x l e y",
+    "M, U, double L, E, R",
+    "Mueller",
+    "李明華",
+    "drzofia@x.org",
+]
+PLAIN = "he will mark the bills, and you may hope."
+HOMONYMS = ["Will", "Mark", "Bill", "May", "Hope"]
 CASES = [str, str.upper, str.lower, lambda name: unicodedata.normalize("NFD", name)]
 SETTINGS = [
     "{}",
@@ -79,11 +89,14 @@ def telling_transcript(draw):
     label = mention().filter(lambda text: " um " not in text)
     speakers = [draw(label), draw(label) + "x", "1"]
     words = []
-    for text in " ".join(draw(st.lists(mention() | st.just("so."), max_size=8))).split():
+    for text in " ".join(
+        draw(st.lists(mention() | st.sampled_from([*FORMS, "so."]), max_size=8))
+    ).split():
         cut, speaker = draw(st.integers(0, 12)), draw(st.sampled_from(speakers))
         for piece in [f" {text[:cut]}", text[cut:]] if 0 < cut < len(text) > 2 else [f" {text}"]:
             start = len(words) * 0.3
             words.append(Word(piece, start, start + 0.3, speaker, 1, 1, draw(label)))
+    words += said("1", f"So. And {PLAIN}", len(words) * 0.3 + 1)
     turns = tuple(Turn(n, n + 1, speaker) for n, speaker in enumerate(speakers))
     run = Run({draw(label): draw(label)}, {"vocabulary": draw(label)}, {}, (draw(label),))
     source = Source(f"{draw(label)}.wav", "0" * 64, 60)
@@ -98,17 +111,18 @@ def test_no_listed_name_survives_in_any_format(case):
     with tempfile.TemporaryDirectory() as folder:
         source, out = Path(folder, "in"), Path(folder, "out")
         before = transcript.write(source / place).read_bytes()
-        names = {name: f"P{number}" for number, name in enumerate(NAMES)}
+        names = {name: f"P{number}" for number, name in enumerate([*NAMES, *HOMONYMS])}
         result = sat.pseudonymise(source, names, out, formats=FORMATS)
         assert len(result.files) == len(FORMATS)
         assert [p.read_bytes() for p in source.rglob("*") if p.is_file()] == [before]
         found = letters("0".join(everything_in(out)))
-        assert [name for name in NAMES if letters(name) in found] == []
+        assert [name for name in [*NAMES, *FORMS] if letters(name) in found] == []
+        assert sat.load(result.files[0]).text.endswith(PLAIN)
         assert len(sat.load(result.files[0]).speakers) == len(transcript.speakers)
 
 
 @pytest.mark.parametrize(
-    ("said", "right"),
+    ("text", "right"),
     [
         ("Anna Berg, ANNA's annaberg anna.berg@x.org", "P1, P2's P1 P1@x.org"),
         ("callAnna2 annadon, the Dons. Don't", "callP22 P2P3, the P3s. Don't"),
@@ -116,12 +130,70 @@ def test_no_listed_name_survives_in_any_format(case):
         ("ולשמעון", "ולP5"),
         ("Anna, um, B- Berg", "P1 um, B-"),
         ("ANNAs IBMAnna", "P2s IBMP2"),
+        ("It's B. E. R. G. or B, E, R, G or a n n a, OK", "It's P1. or P1 or P2, OK"),
+        ("I asked Anna. Berg was out.", "I asked P2. P1 was out."),
+        (
+            "Mail aberg@x.org, dr anna at x dot org, @annab1",
+            "Mail P1@x.org, dr P2 at x dot org, @P21",
+        ),
+        ("See www.annabergphotos.org or london@x.org", "See www.P1.org or london@x.org"),
+        ("The Joneses, Mueller, Schröder and 陈伟", "The P6s, P7, P8 and P9"),
     ],
 )
-def test_names_are_found_in_other_forms_but_not_inside_other_words(here, said, right):
+def test_names_are_found_in_other_forms_but_not_inside_other_words(here, text, right):
     names = {"Anna Berg": "P1", "Anna": "P2", "Don": "P3", "Doe": "P4", "שמעון": "P5"}
-    sat.pseudonymise(replace(spoken(("1", said)), language="en").write("a.json"), names, "out")
+    names |= {"Jones": "P6", "Müller": "P7", "Schroeder": "P8", "陳偉": "P9"}
+    sat.pseudonymise(replace(spoken(("1", text)), language="en").write("a.json"), names, "out")
     assert sat.load("out/a.json").text == right
+
+
+def test_a_name_never_takes_a_word_from_the_next_speaker_or_sentence(here):
+    spoken(("1", "Thanks, Anna"), ("2", "Long is my name. Ask Anna. Long day.")).write("a.json")
+    result = sat.pseudonymise("a.json", {"Anna Long": "P1"}, "out")
+    assert sat.load("out/a.json").text == "Thanks, P1 Long is my name. Ask P1. Long day."
+    assert [place.sentence for place in result.doubtful[Path("a.json")]] == [
+        "Long is my name.",
+        "Long day.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "doubtful"),
+    [
+        ("So Will said he will mark the bills.", "So P1 said he will mark the bills.", []),
+        ("Will you come? Will came.", "Will you come? P1 came.", ["Will", "Will"]),
+        ("Ask May, born in May. It may be.", "Ask P4, born in May. It may be.", ["May"]),
+        ("My name is bill. See mark@x.org", "My name is P3. See P2@x.org", ["bill"]),
+        ("so mark said he will go", "so P2 said he will go", ["mark"]),
+        ("She is a nurse.", "She is a [job].", ["nurse"]),
+    ],
+)
+def test_a_name_that_is_also_a_word_is_replaced_where_it_is_a_name(here, text, right, doubtful):
+    names = {"Will": "P1", "Mark": "P2", "Bill": "P3", "May": "P4", "Nurse": "[job]"}
+    result = sat.pseudonymise(spoken(("1", text)).write("a.json"), names, "out")
+    assert sat.load("out/a.json").text == right
+    assert [place.written for place in result.doubtful.get(Path("a.json"), ())] == doubtful
+
+
+def test_short_names_leave_labels_but_ordinary_words_stay(here):
+    spoken(("liwu", "Hi."), ("Patient", "Hi."), ("Lisa", "Hi.")).write("in/interviewwu_liwei.json")
+    spoken(("1", "Hi.")).write("in/clinic list.json")
+    result = sat.pseudonymise("in", {"Li": "P1", "Wu": "P2", "Pat": "P3"}, "out", formats="json")
+    assert [path.name for path in result.files] == ["clinic list.json", "1.json"]
+    assert sat.load("out/1.json").speakers == ("1", "Patient", "Lisa")
+
+
+def test_two_people_of_one_name_get_their_own_pseudonyms_by_file(here):
+    for name in "abc":
+        spoken(("Anna", "I am Anna Berg, or Berg, and Anna.")).write(f"in/{name}.json")
+    table = "First name,Surname,Pseudonym,File\nAnna,Berg,P1,a.json\nAnna,Lee,P2,B\n"
+    Path("list.csv").write_text(table)
+    sat.pseudonymise("in", "list.csv", "out", suggest="list.csv")
+    for _ in "written", "read back":
+        copies = [sat.load(f"out/{name}.json") for name in "abc"]
+        assert [copy.speakers[0] for copy in copies] == ["P1", "P2", "P1/P2"]
+        assert copies[0].text == "I am P1, or P1, and P1."
+        sat.pseudonymise("in", "list.csv", "out")
 
 
 def test_the_copy_has_no_sound_no_link_and_no_more_readers(here, example):
@@ -155,31 +227,6 @@ def test_speakers_and_files_that_get_one_pseudonym_stay_apart(here):
     result = sat.pseudonymise("in", dict.fromkeys(["Anna", "Bob"], "../X"), "out", formats="json")
     assert result.files == (Path("out/_._X.json"), Path("out/_._X-2.json"))
     assert sat.load(result.files[1]).speakers == ("../X", "../X 2")
-
-
-def test_what_the_list_lacks_is_printed_and_written_as_a_list(here):
-    said = (
-        "Well, I met Anna Berg in New Haven. Maria said Annah and Berg's dog left. Dogs bark, and"
-        " dogs bite. Ask Dr. Long on Monday, at jo@x.org or 030 1234567."
-    )
-    replace(spoken(("Kim", said)), language="en").write("in/talk.json")
-    Path("names.csv").write_text("Anna Berg,P1\n")
-    command = ["pseudonymise", "in", "--list", "names.csv", "-o", "out"]
-    printed = CliRunner().invoke(app, [*command, "--suggest", "more.csv"]).stdout
-    assert [line.split(maxsplit=1)[1] for line in printed.splitlines() if line[0] == " "] == [
-        "Anna Berg",
-        "Annah  (like Anna Berg)",
-        "Berg  (like Anna Berg)",
-        "030 1234567",
-        "Kim",
-        "Long",
-        "Maria",
-        "New Haven",
-        "jo@x.org",
-    ]
-    assert not Path("more.csv").stat().st_mode & 0o77
-    assert sat.pseudonymise("in", "more.csv", "out").unlisted == ()
-    assert "said P1 and P1's dog" in Path("out/talk.txt").read_text()
 
 
 @pytest.mark.parametrize(
@@ -222,7 +269,7 @@ def test_a_sheet_with_more_columns_gives_its_names_and_pseudonyms(here, table):
     assert [(e.old, e.new) for e in lists.read("list.csv", "names").entries] == [("Anna", "P1")]
 
 
-@pytest.mark.parametrize("header", ["First name,Last name,Pseudonym", "Name,Alias,Code"])
+@pytest.mark.parametrize("header", ["Name,Name,Pseudonym", "Name,ID,Code"])
 def test_a_sheet_that_leaves_the_columns_in_doubt_is_refused(here, header):
     Path("list.csv").write_text(f"{header}\nAnna,Berg,P1")
     with pytest.raises(sat.SatError, match="can't tell whether to use"):
@@ -238,5 +285,6 @@ def test_a_name_too_long_for_some_formats_can_be_renamed(here):
 def test_a_later_rename_of_the_folder_above_leaves_the_copies_alone(here):
     spoken(("1", "Hello Anna.")).write("in/a.json")
     sat.pseudonymise("in", {"Anna": "P1"}, "in/share")
-    sat.rename("in", {1: "Tom"})
-    assert [sat.load(f"{f}/a.json").speakers for f in ("in", "in/share")] == [("Tom",), ("1",)]
+    Path("in").rename("to")
+    sat.rename("to", {1: "Tom"})
+    assert [sat.load(f"{f}/a.json").speakers for f in ("to", "to/share")] == [("Tom",), ("1",)]

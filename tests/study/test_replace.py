@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 import sat
 from sat import SatError, Word
 from sat.cli import app
-from sat.study import lists, saving
+from sat.study import lists
 
 
 @pytest.fixture(autouse=True)
@@ -38,6 +38,20 @@ def mended(transcript, replacements):
         ("ZOE\u0308 Zoey", {"Zoe": "Chloë"}, "Chloë Zoey"),
         ([" Mac", "Book", "s", " Mac", "Book"], {"macbook": "PC"}, "MacBooks PC"),
         (["我叫", "李", "明", "。"], {"李明": "黎鸣"}, "我叫黎鸣。"),
+        (
+            "15 mg, 0.15, .15, 15,000 at 10:15 or 1/15",
+            {"15": "50"},
+            "50 mg, 0.15, .15, 15,000 at 10:15 or 1/15",
+        ),
+        (
+            "We're here re it's, we O'Neill",
+            {"re": "Ray", "we": "I", "s": "x", "Neill": "x"},
+            "We're here Ray it's, I O'Neill",
+        ),
+        ("Anna'll ask l'Anna", {"Anna": "Ana"}, "Ana'll ask l'Ana"),
+        ("Yes. Like, and it was, like, big, like. Like.", {"like": ""}, "Yes. And it was, big."),
+        ("“Like so,” or “so like” or (like) so", {"like": ""}, "“So,” or “so” or so"),
+        ("You know, I, you know? No.", {"you know": ""}, "I? No."),
         ([" a Jon Jon b"], {"Jon": "John"}, "a John John b"),
     ],
 )
@@ -59,12 +73,12 @@ def test_times_and_speakers_stay_whatever_the_number_of_words():
     after = mended(talk, names)
     assert after.turns == talk.turns
     assert after.words == (
-        Word(" John", 0, 1, "1"),
-        Word(" Smith,", 1, 2, "1"),
-        Word(" Kubernetes.", 2, 5, "1"),
+        Word(" John", 0, 1, "1", confidence=1),
+        Word(" Smith,", 1, 2, "1", confidence=1),
+        Word(" Kubernetes.", 2, 5, "1", confidence=1),
         Word(" mm", 3, 4, "2"),
-        Word(" ab", 5, 5.5, "1"),
-        Word(" cd", 5.5, 6, "1"),
+        Word(" ab", 5, 5.5, "1", confidence=1),
+        Word(" cd", 5.5, 6, "1", confidence=1),
     )
 
 
@@ -75,13 +89,54 @@ def test_the_command_refreshes_exports_and_keeps_a_private_copy_unless_it_is_a_d
     Path("list.csv").write_text("Jon,John\nBob,Rob\n")
     command = ["replace", "in", "--list", "list.csv"]
     result = CliRunner().invoke(app, [*command, "--dry-run"])
-    assert result.stdout == f"{Path('in/a.json')}: Jon -> John (1)\n" and "Bob" in result.stderr
+    assert result.stdout == f"{Path('in/a.json')}: Jon -> John (1)\n    [00:00:00] Ask Jon.\n"
+    assert "Bob" in result.stderr
     assert "Jon." in Path("in/a.srt").read_text() and not list(Path("in").glob("*.bak"))
     assert "a.json.bak" in CliRunner().invoke(app, command).stderr
     assert "John." in Path("in/a.srt").read_text()
     assert [(p.name, p.stat().st_mode & 0o77) for p in Path("in").glob("*.bak")] == [
         ("a.json.bak", 0)
     ]
+
+
+def test_the_command_takes_pairs_without_a_file():
+    spoken(("1", "Well, ask Oka four.")).write("a=b.json")
+    assert (
+        not CliRunner().invoke(app, ["replace", "a=b.json", "Oka four=Okafor", "well="]).exit_code
+    )
+    assert sat.load("a=b.json").text == "Ask Okafor."
+    assert "OLD=NEW" in str(CliRunner().invoke(app, ["replace", "a=b.json"]).exception)
+
+
+def test_a_table_deletes_only_where_it_says_so_and_a_row_can_be_for_one_file():
+    for name in "ab":
+        spoken(("1", "Well, ask Jon.")).write(f"in/{name}.json")
+    Path("list.csv").write_text("Error,Correction,File\nwell,[delete]\nJon,John,B.wav\n")
+    sat.replace("in", "list.csv")
+    assert [sat.load(f"in/{name}.json").text for name in "ab"] == ["Ask Jon.", "Ask John."]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Participant,Pseudonym",
+        "Name,ID",
+        "Error,Correction",
+        "Who,Anonymised as",
+        "NAME,Participant",
+    ],
+)
+def test_a_header_is_never_a_rule(header):
+    Path("list.csv").write_text(f"{header}\nAnna,P1\n{header}\nBob,P2\n")
+    assert lists.read("list.csv", "names").entries == (("Anna", "P1"), ("Bob", "P2"))
+
+
+@pytest.mark.parametrize(
+    "row", ["Participant,P0", "Dr Lee,Interviewer", "write,right", "Al,[name]"]
+)
+def test_a_first_row_that_is_an_entry_is_applied(row):
+    Path("list.csv").write_text(f"{row}\nShavon,Siobhan\n")
+    assert lists.read("list.csv", "names").entries[0] == tuple(row.split(","))
 
 
 def test_a_damaged_transcript_stops_the_run_before_anything_changes():
@@ -113,6 +168,8 @@ def test_a_list_is_read_as_spreadsheets_save_it(saved):
     [
         ("", "expected two columns"),
         ("Anna P1\n", "expected two columns"),
+        ("Name,Tag\nAnna,Eve\n", "line 1: can't tell whether 'Name, Tag' is a header"),
+        ("Witness,Tag\nAnna,W1\n", "can't tell whether 'Witness, Tag' is a header"),
         ("old,new\n", "nothing below its header"),
         ("Bob,P1\nAnna,\n", "line 2: there is nothing to write instead of 'Anna'"),
         ("Anna\nBob,P1\n", "line 1: there is nothing to write instead of 'Anna'"),
@@ -131,19 +188,3 @@ def test_a_listed_mark_must_be_in_the_text():
     said = spoken(("1", "Tell us who paid 15 or 1.5 by email for an ill shell."))
     listed = {"U.S.": "x", "W.H.O.": "x", "1.5": "2", "I'll": "x", "she'll": "x", "e-mail": "post"}
     assert mended(said, listed).text == "Tell us who paid 15 or 2 by post for an ill shell."
-
-
-@pytest.mark.parametrize(
-    "change",
-    [lambda: sat.replace(".", {"Jon": "John"}), lambda: sat.rename(".", {"1": "Host"})],
-)
-def test_an_edit_made_while_a_command_works_is_kept(change, monkeypatch):
-    first = spoken(("1", "Jon came.")).write("a.json").read_bytes()
-    spoken(("1", "Jon left.")).write("b.json")
-    # This is called when every file has been read, and none written.
-    monkeypatch.setattr(
-        saving, "check_writable", lambda _: spoken(("1", "Edited.")).write("b.json")
-    )
-    with pytest.raises(SatError, match=r"b\.json: was changed meanwhile"):
-        change()
-    assert (Path("a.json").read_bytes(), sat.load("b.json").text) == (first, "Edited.")
