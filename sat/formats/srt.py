@@ -1,6 +1,7 @@
 """SubRip subtitles."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from sat.files import read_text
 from sat.formats.imports.captions import spoken_segments
 from sat.formats.imports.cues import parse_cues
 from sat.formats.segments import Segment
-from sat.layout.cues import cues
+from sat.layout.cues import Cue, cues
 from sat.layout.passages import fine_clock, shown_name
 from sat.layout.style import Style
 from sat.transcript import Transcript
@@ -23,8 +24,12 @@ TAG = re.compile(r"</?(?:[bius]|font)\b[^>]*>|\{\\[^}]*\}", re.IGNORECASE)
 
 
 def dumps(transcript: Transcript, style: Style) -> str:
+    return from_cues(cues(transcript, style, style.cue_names))
+
+
+def from_cues(shown: Iterable[Cue]) -> str:
     blocks = []
-    for number, cue in enumerate(cues(transcript, style, style.cue_names), 1):
+    for number, cue in enumerate(shown, 1):
         name = shown_name(cue.speaker)  # A joiner also keeps a colon in it from ending the label.
         text = "\n".join(cue.lines).replace(f"{name}:", f"{name.replace(':', JOINED_COLON)}:", 1)
         text = MARKUP.sub(rf"\g<0>{WORD_JOINER}", text)

@@ -1,7 +1,7 @@
 """WebVTT subtitles."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from html import escape, unescape
 from pathlib import Path
@@ -11,7 +11,7 @@ from sat.files import read_text
 from sat.formats.imports.captions import spoken_segments
 from sat.formats.imports.cues import parse_cues
 from sat.formats.segments import Segment
-from sat.layout.cues import cues
+from sat.layout.cues import Cue, cues
 from sat.layout.passages import fine_clock, shown_name
 from sat.layout.style import Style
 from sat.transcript import Transcript
@@ -22,9 +22,14 @@ TAG = re.compile(r"<[^>]*>")
 
 def dumps(transcript: Transcript, style: Style) -> str:
     """The speaker goes in a voice tag, which takes no room on screen, and is shown if asked."""
+    names = "never" if style.cue_names == "auto" else style.cue_names
+    return from_cues(cues(transcript, style, names), voices=style.cue_names != "never")
+
+
+def from_cues(shown: Iterable[Cue], voices: bool) -> str:
     blocks = ["WEBVTT\n\n"]
-    for cue in cues(transcript, style, "never" if style.cue_names == "auto" else style.cue_names):
-        named = cue.speaker and style.cue_names != "never"
+    for cue in shown:
+        named = cue.speaker and voices
         voice = f"<v {escape(shown_name(cue.speaker), quote=False)}>" if named else ""
         text = escape("\n".join(cue.lines), quote=False)
         times = f"{fine_clock(cue.start, '.', 3)} --> {fine_clock(cue.end, '.', 3)}"

@@ -1,7 +1,9 @@
 """Stages done elsewhere: the words, turns, speech regions or x-vectors that the options name."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -40,6 +42,18 @@ def words(job: Job) -> Transcript | None:
         )
     check_times([(word.start, word.end) for word in said.words], own, where)
     return said
+
+
+def captions(job: Job) -> Callable[[Transcript], Transcript]:
+    """Gives speakers the names in the captions. A wrong file is found now, before the work."""
+    path = Path(job.options.captions) if job.options.captions else None
+    if not path:
+        return lambda transcript: transcript
+    from sat.aligning.captions import read_named_captions, with_caption_names
+
+    if not (passages := read_named_captions(path, Path(job.source.name).stem)):
+        return lambda transcript: transcript
+    return partial(with_caption_names, passages=passages, name=path.name)
 
 
 def turns(job: Job) -> tuple[tuple[Turn, ...], Channel]:

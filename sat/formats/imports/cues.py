@@ -22,14 +22,16 @@ _TAG = re.compile(r"<[^>]*>")
 
 
 @dataclass(frozen=True, slots=True)
-class Cue:
+class Caption:
+    """A cue as it is read."""
+
     start: float
     end: float
     text: str  # Its lines, with any markup.
     voice: str = ""
 
 
-def parse_cues(text: str, path: Path) -> list[Cue]:
+def parse_cues(text: str, path: Path) -> list[Caption]:
     """Each cue once, in the file's order."""
     header, *parts = _TIMING.split(text.replace("\ufeff", ""))
     starts, ends, bodies = parts[::3], parts[1::3], parts[2::3]
@@ -42,7 +44,7 @@ def parse_cues(text: str, path: Path) -> list[Cue]:
         if number < len(bodies):
             body = _without_next_identifier(body, numbered)
         lines = (line.strip() for line in _BLOCK.sub("", body).split("\n"))
-        cues.append(Cue(*times, "\n".join(filter(None, lines))))
+        cues.append(Caption(*times, "\n".join(filter(None, lines))))
     return _without_rolled_lines(cues)
 
 
@@ -60,7 +62,7 @@ def _without_next_identifier(body: str, numbered: bool) -> str:
     return _IDENTIFIER.sub("", body)
 
 
-def _without_rolled_lines(cues: list[Cue]) -> list[Cue]:
+def _without_rolled_lines(cues: list[Caption]) -> list[Caption]:
     """Rolling captions, such as YouTube's, open each cue with the last line of the one before."""
     lines = [[line.strip() for line in _TAG.sub("", cue.text).split("\n")] for cue in cues]
     rolled = [False, *(before[-1] == own[0] != "" for before, own in pairwise(lines))]

@@ -12,6 +12,7 @@ from sat.layout.passages import one_line
 _COLON = re.compile(r":(?:\s+|$)|：\s*")
 _DASH = re.compile(r"- |>> ")
 _ASIDE = re.compile(r"\([^)]*\)|\[[^\]]*\]")
+_SENTENCE = re.compile(r"[?!] |[a-z]{5}\. |[\n。，？！]")  # No name goes on after these.
 _NUMBERED = re.compile(r"Speaker ([1-9][0-9]*)")
 INVISIBLE = re.compile("[\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 MAX_LENGTH = 100  # characters
@@ -33,19 +34,23 @@ def split_label(line: str, names: Collection[str]) -> tuple[str, str]:
     return next((pair for pair in reversed(_openings(line)) if pair[0] in names), ("", line))
 
 
-def find_names(passages: Sequence[str]) -> set[str]:
-    """Which of the passages' openings are names, unlike "The answer is:". A heuristic."""
+def find_names(passages: Sequence[str], titled: bool = False) -> set[str]:
+    """Which of the passages' openings are names, unlike "The answer is:". A heuristic.
+
+    If they may be `titled`, two labels are enough though the first passage has none.
+    """
     labels = _labels(passages)
     counts = Counter(filter(None, labels))
     share = counts.total() / max(len(labels), 1)
-    if share >= NEARLY_ALL:
+    if share >= NEARLY_ALL and counts.total() > 1:
         return set(counts)
     names = {label for label in counts if counts[label] > 1 or looks_named(label)}
-    if share > 0.5:  # A rare name may be in lower case, as a device's is.
-        names |= {label for label in counts if len(label.split()) <= 2}
-    if labels and labels[0]:
-        return names | {labels[0]}
-    return names if counts.total() > 2 else set()  # The first passage may be a title, or music.
+    short = {label for label in counts if len(label.split()) <= 2}
+    # A rare name may be in lower case, as a device's is.
+    names |= short if share > 0.5 else short & set(labels[:1])
+    if labels and labels[0] in names:
+        return names
+    return names if sum(counts[name] for name in names) > (1 if titled else 2) else set()
 
 
 def first_label(line: str) -> str:
@@ -77,9 +82,7 @@ def _openings(line: str) -> list[tuple[str, str]]:
     found = []
     for colon in _COLON.finditer(line):
         label = visible(line[: colon.start()])
-        if not 0 < len(label) <= MAX_LENGTH or re.search(
-            r"[?!。？！] |[\n。，]", line[: colon.start()]
-        ):
+        if not 0 < len(label) <= MAX_LENGTH or _SENTENCE.search(line, 0, colon.start()):
             break
         bracketed = re.fullmatch(r"\[([^\]]+)\]", label)  # as in WhisperX's "[SPEAKER_00]: "
         found.append((bracketed[1] if bracketed else label, line[colon.end() :]))
