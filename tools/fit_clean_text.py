@@ -1,4 +1,4 @@
-"""Count how people stumble in English, for `sat/text/english.json`.
+"""Count how people stumble in English, for `sat/text/spoken_english.json`.
 
     python tools/fit_clean_text.py ../shared/data
 
@@ -16,11 +16,11 @@ from pathlib import Path
 
 import typer
 
-from sat.text.english import NUMBER_WORDS
 from sat.text.fillers import is_filler
 from sat.text.punctuation import ends_sentence, word_set
+from sat.text.spoken_english import NUMBER_WORDS
 
-TARGET = Path(__file__).parents[1] / "sat/text/english.json"
+TARGET = Path(__file__).parents[1] / "sat/text/spoken_english.json"
 MIN_USES = 3  # of a word, or of its repetition, for it to count
 LOWER_CASE = 0.75  # An ordinary word has this share of its uses inside sentences in lower case.
 RESTARTED = 0.2  # A fragment has this share of its uses just before a word that it begins.

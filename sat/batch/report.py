@@ -12,11 +12,12 @@ import numpy as np
 
 from kaldi_stage.types import Diarization, Floats
 from sat.batch.plan import Item
+from sat.editor.doubts import DOUBTFUL
 from sat.errors import SatError
 from sat.files import check_writable, keep_copy, write_atomic
 from sat.transcript import Transcript
 
-UNSURE = 0.75  # A word or a moment whose speaker has a lower chance than this is worth a check.
+UNSURE = DOUBTFUL["speaker_confidence"]
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from rich.text import Text
 from sat.batch.report import Row
 from sat.cli.console import console, printable, say
 
-WORTH_CHECKING = 0.05  # The share of words or of speech whose speaker is unsure.
+WORTH_CHECKING = 0.1  # The share of words or of speech whose speaker is unsure.
 MOST_TO_CHECK = 5
 
 

@@ -3,6 +3,7 @@
 The review page has its own `whole_sentences`, which a test holds equal to this one.
 """
 
+import re
 from collections.abc import Sequence
 
 from sat.text.punctuation import ends_sentence
@@ -11,6 +12,7 @@ from sat.transcript import Word
 OVERLAP = 0.02  # seconds; any less is rounding
 HELD = 2.0  # A sentence that another overlaps stays whole over a pause shorter than this.
 BREATH = 1.0  # So does any sentence, round a whole reply that fits in a pause shorter than this.
+PATIENCE = 4.0  # Round a backchannel such as "Okay.", it stays whole over a pause this long.
 LONGEST = 120  # words in two sentences that are tangled
 
 
@@ -36,7 +38,8 @@ def whole_sentences(words: Sequence[Word]) -> list[int]:
     reached = 0.0  # No word so far ends later.
     for index, word in enumerate(words):
         last = latest.get(word.speaker)
-        last = last if last is not None and _goes_on(words[last], word) else None
+        if last is not None and not (_goes_on(words[last], word) or _resumes(words, last, index)):
+            last = None
         previous.append(last)
         sentence.append(index if last is None else sentence[last])
         latest[word.speaker] = index
@@ -48,6 +51,7 @@ def whole_sentences(words: Sequence[Word]) -> list[int]:
     for index, last in enumerate(previous):
         whole = last is not None and (
             last == index - 1
+            or _resumes(words, last, index)
             or any((sentence[index], other) in clashes for other in sentence[last + 1 : index])
             or (
                 words[index].start - words[last].end < BREATH
@@ -62,6 +66,19 @@ def whole_sentences(words: Sequence[Word]) -> list[int]:
 
 def _goes_on(last: Word, word: Word) -> bool:
     return last.start <= word.start < last.end + HELD and not ends_sentence(last.text)
+
+
+def _resumes(words: Sequence[Word], last: int, index: int) -> bool:
+    """Whether a sentence goes on at `index` after another's backchannel of one or two words."""
+    before, word = words[last], words[index]
+    return (
+        index - last in (2, 3)
+        and before.start <= word.start < before.end + PATIENCE
+        and not ends_sentence(before.text)
+        and _is_capital(words[last + 1].text)
+        and words[index - 1].text.endswith(".")
+        and (not _is_capital(word.text) or re.match(r" I($|['’])", word.text) is not None)
+    )
 
 
 def _clash(earlier: Word, word: Word) -> bool:

@@ -11,8 +11,8 @@ from functools import lru_cache
 from sat.layout.order import in_reading_order, reading_order
 from sat.layout.style import PLAIN, Style
 from sat.text.disfluencies import find_disfluencies
-from sat.text.english import UNFINISHED, english, is_common
 from sat.text.punctuation import ends_sentence, is_unspaced, split_word, word_set
+from sat.text.spoken_english import UNFINISHED, is_common, usage
 from sat.transcript import Transcript, Word
 
 COMMAS = ",，、،"
@@ -172,9 +172,7 @@ def _is_full_stop(text: str, apart: bool, language: str) -> bool:
         return marks in ("?", "!")
     if language == "en":
         return (
-            word.lower() in english().ordinary
-            or is_common(_stem(word))
-            or (apart and len(word) > 3)
+            word.lower() in usage().ordinary or is_common(_stem(word)) or (apart and len(word) > 3)
         )
     return apart and len(word) > 3
 

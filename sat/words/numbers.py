@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from sat.text.english import NUMBER_WORDS, ONES, TEENS, TENS, english, is_common
 from sat.text.punctuation import continues, ends_sentence, split_word, word_set
+from sat.text.spoken_english import NUMBER_WORDS, ONES, TEENS, TENS, is_common, usage
 from sat.transcript import Word
 
 MAX_PAUSE = 1.0  # seconds between the words of one number
@@ -101,7 +101,7 @@ def _in_words(said: Sequence[Word], before: str, after: str) -> str | None:
         return None
     (last, gap), following = split_word(before), split_word(after)[0]
     label = not gap and last != last.lower() and not is_common(last.lower())  # "iPhone 7"
-    plain = following in english().ordinary or is_common(following.lower())
+    plain = following in usage().ordinary or is_common(following.lower())
     unit = not marks and after and (not plain or following == "am")  # "5 mg", "5 May", "5 p.m."
     if label or unit:
         return None

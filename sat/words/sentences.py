@@ -10,8 +10,8 @@ from dataclasses import replace
 from itertools import pairwise
 
 from kaldi_stage.intervals import covers, middle
-from sat.text.english import english, is_common
 from sat.text.punctuation import ends_sentence, split_word
+from sat.text.spoken_english import is_common, usage
 from sat.transcript import Turn, Word, spans_by_speaker
 
 MAX_PAUSE = 3.0  # seconds that a sentence runs on over
@@ -51,4 +51,4 @@ def _has_needless_capital(word: Word, seen: set[str]) -> bool:
         return lower in seen and written not in seen
     if is_common(lower):  # But "I'm" needs its capital, and a reply such as "Okay." stands apart.
         return not lower.startswith("i'") and not ends_sentence(marks)
-    return written not in seen and (lower in seen or lower in english().ordinary)
+    return written not in seen and (lower in seen or lower in usage().ordinary)

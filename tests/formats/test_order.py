@@ -37,6 +37,21 @@ def test_a_reply_in_a_breath_waits_for_the_end_of_the_sentence():
     ]
 
 
+@pytest.mark.parametrize("rest", ["the coast.", "I forget where."])
+@pytest.mark.parametrize("reply", ["Okay.", "I see."])
+def test_a_backchannel_in_a_longer_pause_waits_too(reply, rest):
+    story = said("1", "We went to", 0) + said("1", rest, 4)
+    assert paragraphs(at_once(story, said("2", reply, 2))) == [
+        ("1", f"We went to {rest}"),
+        ("2", reply),
+    ]
+
+
+def test_an_answer_stays_before_the_next_sentence():
+    asked = said("1", "Any drugs", 0) + said("1", "Okay.", 3)
+    assert [text for _, text in paragraphs(at_once(asked, said("2", "No.", 1.5)))][1] == "No."
+
+
 def test_people_who_take_turns_within_a_sentence_keep_their_order():
     words = said("1", "We went to", 0) + said("2", "the", 0.9) + said("1", "coast.", 1.2)
     assert in_reading_order(words) == words

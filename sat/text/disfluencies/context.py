@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from sat.text.english import english
 from sat.text.fillers import is_filler
 from sat.text.punctuation import continues, ends_sentence, is_unspaced, split_word, word_set
+from sat.text.spoken_english import usage
 from sat.transcript import Word
 
 MOST_TOKENS = 1 << 16  # remembered for each language
@@ -80,7 +80,7 @@ class _Vocabulary(dict[str, Token]):
         if len(written) > 1 and written.isupper():
             stem = ""
         filler = is_filler(text, self.language)
-        unknown = self.language == "en" and stem not in english().ordinary and written not in "aAI"
+        unknown = self.language == "en" and stem not in usage().ordinary and written not in "aAI"
         partial = marks.startswith("-") or unknown or stem in ("any", "some", "every")
         suspect = filler or (partial and stem.isalpha() and not ends_sentence(text))
         root, capital = stem.partition("'")[0], written[:1].isupper()

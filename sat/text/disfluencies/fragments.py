@@ -6,9 +6,9 @@ from itertools import compress, count, product
 from operator import attrgetter
 
 from sat.text.disfluencies.context import JOINERS, NOTHING, REACH, Context, Token
-from sat.text.english import NUMBER_WORDS, english, is_common
 from sat.text.fillers import is_hum
 from sat.text.punctuation import ends_clause, ends_sentence, is_abbreviation, word_set
+from sat.text.spoken_english import NUMBER_WORDS, is_common, usage
 
 # "Uh huh", "uh oh" and "mm hmm", where no hyphen joins their halves.
 ANSWERS = {*product(["uh"], ["huh", "oh", "hum"]), *product(["mm", "um"], ["hmm", "hm", "hum"])}
@@ -69,7 +69,7 @@ def _is_fragment(said: Context, at: int) -> bool:
         return False  # It is a name, or a letter that is meant.
     if len(stem) == 1:
         return _is_stray_letter(said, at, following)
-    if stem in english().ordinary:
+    if stem in usage().ordinary:
         return not token.marks and COMPOUND.fullmatch(f"{stem} {following.stem}") is not None
     if stem in ONSETS:
         return restarted or not token.marks

@@ -5,16 +5,17 @@ from itertools import compress, count
 from operator import attrgetter, eq
 
 from sat.text.disfluencies.context import JOINERS, REACH, Context, Token
-from sat.text.english import NUMBER_WORDS, UNFINISHED, english, is_common
 from sat.text.punctuation import (
     ends_sentence,
     is_unspaced,
     word_set,
 )
+from sat.text.spoken_english import NUMBER_WORDS, UNFINISHED, is_common, usage
 
 LONGEST_PHRASE = 6  # words that may be repeated
 LEADS = word_set("but so because 'cause well yeah yes okay oh mean guess")  # A clause follows.
 CONNECTIVES = LEADS | word_set("and or")
+SUBJECTS = word_set("i you he she we they the a")
 SUBORDINATORS = word_set("if when whenever what whatever where wherever once")
 DETERMINERS = word_set("a an the my your his her our their this that these those some any")
 
@@ -25,7 +26,7 @@ def repeated_words(said: Context) -> Iterator[int]:
         first, second = said.tokens[at], said.token(at, 1)
         if (
             first.language == "en"
-            and first.stem in english().stuttered
+            and first.stem in usage().stuttered
             and first.stem in (second.stem, second.root)
             and _is_restart(said, at, 1)
             and _is_stutter(said, at)
@@ -45,9 +46,11 @@ def _is_stutter(said: Context, at: int) -> bool:
         return False  # "A A R O N"
     if said.starts_afresh(at, before) or before.stem in CONNECTIVES:
         return True
-    if first.stem in ("that", "so") or english().can_end_clause(before.stem, first.stem):
+    if first.stem == "that" and said.token(at, 2).root in SUBJECTS:
+        return True
+    if first.stem in ("that", "so") or usage().can_end_clause(before.stem, first.stem):
         return False  # "I know that that is so so good", "if you press it it hurts"
-    return not first.marks or first.stem in UNFINISHED or first.stem in english().endings
+    return not first.marks or first.stem in UNFINISHED or first.stem in usage().endings
 
 
 def repeated_phrases(said: Context) -> Iterator[int]:
@@ -82,7 +85,7 @@ def _is_false_start(said: Context, at: int, length: int) -> bool:
         return (
             plain and said.opens_sentence(at) and not again[0].capital and after.stem not in stems
         )
-    if stems[0] not in english().stuttered or NUMBER_WORDS.intersection(stems) - {"one"}:
+    if stems[0] not in usage().stuttered or NUMBER_WORDS.intersection(stems) - {"one"}:
         return False
     chained = before.stem == stems[-1] or after.stem == stems[0]
     if length == 2 and chained and JOINERS & {*stems} and {*stems} - JOINERS - UNFINISHED:

@@ -1,4 +1,4 @@
-"""What clean text knows about English. `tools/fit_clean_text.py` makes `english.json`."""
+"""What clean text knows about English. `tools/fit_clean_text.py` makes `spoken_english.json`."""
 
 import json
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ UNFINISHED = word_set("""
 
 
 @dataclass(frozen=True)
-class English:
+class Usage:
     """Words in lower case, by how they are used in 1.5 million words of conversation."""
 
     ordinary: frozenset[str]  # whole words that are no names
@@ -39,16 +39,16 @@ class English:
 
 
 @cache
-def english() -> English:
+def usage() -> Usage:
     def words(lines: list[str]) -> frozenset[str]:
         return word_set(" ".join(lines))
 
-    tables = json.loads((files("sat.text") / "english.json").read_bytes())
+    tables = json.loads((files("sat.text") / "spoken_english.json").read_bytes())
     endings = {
         word: (entry["usually"], words(entry["except_after"]))
         for word, entry in tables["ends_clause"].items()
     }
-    return English(words(tables["ordinary"]), words(tables["stuttered"]), endings)
+    return Usage(words(tables["ordinary"]), words(tables["stuttered"]), endings)
 
 
 def is_common(stem: str) -> bool:
