@@ -67,6 +67,7 @@ def test_fillers_and_broken_words_go_and_the_gap_is_mended(verbatim, fluent):
         "Uh huh, and uh oh.",
         "Mm hmm, yes.",
         "Hmm.",
+        "Uh uh. Mm mm.",
         "Mm. Hm? Uh?",
         "Ah, good, eh?",
         "A 5 mm nail, or five mm more.",

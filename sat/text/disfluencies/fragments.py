@@ -12,6 +12,7 @@ from sat.text.spoken_english import NUMBER_WORDS, is_common, usage
 
 # "Uh huh", "uh oh" and "mm hmm", where no hyphen joins their halves.
 ANSWERS = {*product(["uh"], ["huh", "oh", "hum"]), *product(["mm", "um"], ["hmm", "hm", "hum"])}
+DOUBLED = ("uh", "mm")
 EXCLAIMED = re.compile("[?？!！]")
 NAMES = ("um", "umm", "er")  # fillers that are also names: "Dr. Um", "Umm Kulthum"
 
@@ -37,6 +38,8 @@ def _is_hesitation(said: Context, at: int) -> bool:
     token, after = said.tokens[at], said.token(at, 1)
     if not token.stem or (not token.marks and (token.stem, after.stem) in ANSWERS):
         return False
+    if token.stem in DOUBLED and _is_denial(said, at if after.stem == token.stem else at - 1):
+        return False
     if token.marks and EXCLAIMED.search(token.marks) and said.opens_sentence(at):
         return False
     if is_hum(token.stem, token.language):
@@ -51,6 +54,13 @@ def _is_hesitation(said: Context, at: int) -> bool:
     if after.capital and not token.marks and not is_common(after.stem):
         return said.opens_sentence(at)
     return not is_abbreviation(said.text(at, -1))
+
+
+def _is_denial(said: Context, first: int) -> bool:
+    """Whether two words are a whole sentence such as "Uh uh.", which may mean no."""
+    second = said.token(first, 1) if first >= 0 else NOTHING
+    doubled = second.stem == said.tokens[first].stem and not said.tokens[first].marks
+    return doubled and second.marks == "." and said.tokens[first].capital
 
 
 def _is_fragment(said: Context, at: int) -> bool:
