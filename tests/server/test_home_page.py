@@ -2,6 +2,9 @@
 
 import re
 import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import docx
 import pytest
@@ -283,6 +286,24 @@ def test_a_lost_request_fails_no_job_and_a_double_click_cancels_one(tab, expect,
         card(tab, "a.wav").get_by_role("button", name="Cancel").press("Enter")
         expect(tab.locator("#jobs b")).to_have_text(["c.wav", "d.wav"])
         expect(card(tab, "c.wav")).not_to_contain_text("Waiting")
+
+
+def test_a_web_app_on_another_origin_can_call_the_api(tab, server, tmp_path):
+    call = """async ([port, key]) => {
+        const body = new FormData();
+        body.append("file", new Blob(["text"]), "notes.wav");
+        const headers = { Authorization: `Bearer ${key}`, "X-Stainless-Lang": "js" };
+        const options = { method: "POST", body, headers };
+        const reply = await fetch(`http://127.0.0.1:${port}/v1/audio/transcriptions`, options);
+        const page = await fetch(`http://127.0.0.1:${port}/library?token=${key}`).catch(() => null);
+        return [(await reply.json()).error.param, page];
+    }"""
+    files = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), files) as app:
+        threading.Thread(target=app.serve_forever, daemon=True).start()
+        tab.goto(f"http://127.0.0.1:{app.server_port}/")
+        app.shutdown()
+    assert tab.evaluate(call, [server.port, server.token]) == ["file", None]
 
 
 def test_firefox_uploads_lists_and_searches(firefox, server, tmp_path):
