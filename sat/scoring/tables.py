@@ -9,7 +9,7 @@ from rich.text import Text
 
 from sat.layout.passages import one_line
 from sat.scoring.mistakes import AlignedWord, Mistake
-from sat.scoring.report import Report
+from sat.scoring.results import Results
 from sat.scoring.scores import SPEAKERS, Scores
 
 WORST_SHOWN = 5
@@ -26,7 +26,7 @@ _NAMES = {
 }
 
 
-def tables(report: Report) -> Iterator[Table]:
+def tables(report: Results) -> Iterator[Table]:
     yield _summary(report)
     if report.der:
         yield _der(report)
@@ -77,7 +77,7 @@ def mistakes(found: Sequence[Mistake]) -> Table:
     return table
 
 
-def _summary(report: Report) -> Table:
+def _summary(report: Results) -> Table:
     count = len(report.recordings)
     title = f"{count} recording{'s' * (count != 1)}, rates in %"
     spread = ["95% interval", "least", "median", "most"] if count > 1 else []
@@ -97,7 +97,7 @@ def _summary(report: Report) -> Table:
     return table
 
 
-def _der(report: Report) -> Table:
+def _der(report: Results) -> Table:
     rules = report.conventions
     table = _table("DER in %", "", *rules)
     table.add_row("DER", *(_figure(name, report.rate(name)) for name in rules))
@@ -110,7 +110,7 @@ def _der(report: Report) -> Table:
     return table
 
 
-def _worst(report: Report) -> Table:
+def _worst(report: Results) -> Table:
     shown = [metric for metric in ("wer", "wder", "cpwer", "full") if metric in report.metrics]
     title = f"Worst recordings by {_name(shown[-1])}"
     table = _table(title, "", *map(_name, shown), "speakers")
@@ -122,7 +122,7 @@ def _worst(report: Report) -> Table:
     return table
 
 
-def _comparison(report: Report, baseline: Report) -> Table:
+def _comparison(report: Results, baseline: Results) -> Table:
     columns = "system", "baseline", "difference", "95% interval", "p"
     table = _table("Against the baseline", "", *columns)
     for metric, result in report.comparison().items():
@@ -159,6 +159,6 @@ def _range(metric: str, interval: tuple[float, float] | None) -> str:
     return " to ".join(_figure(metric, end) for end in interval) if interval else "-"
 
 
-def _share(report: Report, metric: str, part: str) -> str:
+def _share(report: Results, metric: str, part: str) -> str:
     counts = report.counts(metric)
     return _figure(metric, getattr(counts, part) / counts.total if counts.total else None)

@@ -17,7 +17,7 @@ from sat import progress
 from sat.errors import SatError
 from sat.files import replacing
 from sat.scoring.pairing import Pair
-from sat.scoring.report import Report
+from sat.scoring.results import Results
 
 MOST_RECORDINGS = 24
 TALLEST = 30  # rows; a recording with more speakers gets thinner rows
@@ -26,7 +26,7 @@ _FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
 _COLOURS = {"reference": "#0072b2", "hypothesis": "#e69f00"}  # Safe for colour-blind readers.
 
 
-def draw(report: Report, path: Path) -> None:
+def draw(report: Results, path: Path) -> None:
     format = path.suffix.lower().removeprefix(".")
     if format not in _FORMATS:
         raise SatError(f"{path}: a plot's name must end in .png, .svg or .pdf")
