@@ -31,10 +31,18 @@ def find_anchors(typed: Sequence[str], heard: Sequence[str]) -> list[Run]:
     for index, run in enumerate(runs):
         neighbours = runs[max(index - 1, 0) : index] + runs[index + 1 : index + 2]
         if run.length >= SURE_LENGTH or any(_in_step(run, other) for other in neighbours):
-            last = anchors[-1]
-            used = max(0, last.length + max(last.typed - run.typed, last.heard - run.heard))
-            anchors.append(Run(run.typed + used, run.heard + used, run.length - used))
-    return anchors[1:]
+            anchors[-1:] = _parted(anchors[-1], run, typed, heard)
+    return [anchor for anchor in anchors if anchor.length > 0]
+
+
+def _parted(first: Run, second: Run, typed: Sequence[str], heard: Sequence[str]) -> list[Run]:
+    """Two runs without the words that could belong to either, as when a sentence is begun twice."""
+    back, apart = 0, min(second.typed - first.typed, second.heard - first.heard)
+    while back < apart and typed[second.typed - back - 1] == heard[second.heard - back - 1]:
+        back += 1
+    used = max(first.length - apart, 0)
+    shortened = first._replace(length=min(first.length, apart - back))
+    return [shortened, Run(second.typed + used, second.heard + used, second.length - used)]
 
 
 def _candidates(typed: Sequence[str], heard: Sequence[str]) -> Iterator[tuple[int, list[int]]]:

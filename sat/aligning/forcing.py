@@ -9,11 +9,11 @@ from kaldi_stage.intervals import Span
 from kaldi_stage.types import RATE, Floats, Runner, Samples
 from sat.aligning.timing import Gap
 
-CONTEXT = 1.0  # seconds of sound on each side of a gap
+CONTEXT = 0.6  # seconds of sound on each side of a gap
 LONGEST_CLIP = 20.0  # seconds
 MOST_WORDS = 40  # in a gap; so many that weren't recognised weren't said
 # The clips may add up to this share of the recording, which bounds the time that forcing takes.
-BUDGET, MIN_BUDGET = 0.2, 5.0
+BUDGET, MIN_BUDGET = 0.35, 10.0
 FOUND = 0.002  # The least chance at which a word counts as found.
 
 # Takes a clip and gaps timed from its start. Gives [words, 3]: each one's start, end and chance.

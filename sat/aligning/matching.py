@@ -19,11 +19,14 @@ from kaldi_stage.types import Floats
 from sat.aligning.anchors import GRAM, NEAR, find_anchors
 from sat.aligning.path import best_path
 from sat.aligning.tokens import Heard, Typed
+from sat.text.punctuation import ends_sentence
 
 # A pair of equal words scores EQUAL, and a pair with no letter in common UNLIKE.
 EQUAL, UNLIKE = 2.0, 0.1
 OTHER_VOICE = 1.0  # lost where the typed speaker has never had that voice
 SKIP = 0.05  # lost for each heard word that is passed over
+PER_SECOND = 0.5  # lost for a pause within a sentence, beyond PAUSE
+PAUSE = 1.5  # seconds
 LOOK_BACK = 30.0  # seconds before the last word above at which a passage may start
 RUN_ON = 10.0  # seconds of pauses that the end of a passage may hold
 DISORDER = 0.5  # seconds by which passages may be out of order
@@ -168,8 +171,23 @@ class Matching:
         scores = UNLIKE + (EQUAL - UNLIKE) * likeness**3 - UNLIKE * omitted
         if shares := self.voices.get(typed[0].speaker):
             scores -= [OTHER_VOICE * max(0, 1 - 3 * shares.get(h.speaker, 0)) for h in heard]
+        scores -= PER_SECOND * self._strays(gap, heard)
         only_if_equal = np.array([token.silent for token in typed])[:, None] | omitted
         return np.where(only_if_equal & (likeness < 1), -inf, scores)
+
+    def _strays(self, gap: range, heard: Sequence[Heard]) -> Floats:
+        """For each pair, the seconds by which it would be too far from the rest of its sentence."""
+        starts, (before, after) = np.array([token.start for token in heard]), self.ends(gap)
+        ended = [ends_sentence(self.typed[i].text) for i in range(gap.start - 1, gap.stop)]
+        opened, closed = np.cumsum(ended)[:-1, None], np.cumsum(ended[::-1])[-2::-1, None]
+        reach = PAUSE + LONG_WORD * np.arange(len(gap))[:, None]
+        strays = np.zeros((len(gap), len(heard)))
+        if before is not None:
+            strays += (opened == 0) * (starts - self.heard[before].end - reach).clip(0)
+        if after is not None:
+            strays += (closed == 0) * (self.heard[after].start - starts - reach[::-1]).clip(0)
+        # Within one sentence, a long way from one end is near the other.
+        return strays * (before is None or after is None or any(ended))
 
     def _pair(self, typed: int, heard: int) -> None:
         self.pairs[typed], self.free[heard] = heard, False
@@ -187,8 +205,7 @@ def _anchors(typed: Sequence[Typed], heard: Sequence[Heard]) -> Iterator[list[tu
     ours = [index for index, token in enumerate(typed) if not token.minor]
     theirs = [index for index, token in enumerate(heard) if not token.minor]
     for i, j, length in find_anchors([typed[i].key for i in ours], [heard[j].key for j in theirs]):
-        if length:
-            yield list(zip(ours[i : i + length], theirs[j : j + length], strict=True))
+        yield list(zip(ours[i : i + length], theirs[j : j + length], strict=True))
 
 
 def _firm_pairs(

@@ -1,4 +1,4 @@
-"""Moving words' starts to where the sound rises. A recogniser's are off by a tenth of a second."""
+"""Moving words' starts out of pauses and into dips in the level."""
 
 from collections.abc import Sequence
 
@@ -10,11 +10,11 @@ from sat.aligning.timing import Timed
 
 FRAME = 160  # samples, 10 ms
 REACH = 40  # frames each way in which a start is looked for
-RISE_FRAMES, BODY_FRAMES = 4, 10
-LATE, SPREAD = 0.03, 0.12  # seconds: the mean and standard deviation of a recogniser's error
-# A start is likelier by these nats for each dB that the level rises there, and less likely for
-# each dB that the sound after it is more than QUIET below the loudest nearby.
-PER_RISE, PER_QUIET, QUIET = 0.15, 0.07, 15.0
+SIDE = 12  # frames on each side of a start whose peak level is compared with its own
+LATE, SPREAD = 0.025, 0.11  # seconds: the mean and standard deviation of a recogniser's error
+# A start is likelier by PER_DIP nats for each dB that the level dips there. It is less likely by
+# PER_QUIET for each dB that the sound after it is more than QUIET below the loudest nearby.
+PER_DIP, PER_QUIET, QUIET = 0.07, 0.24, 15.0
 SHORTEST = 0.04  # seconds that a word keeps
 
 
@@ -36,13 +36,12 @@ def at_onsets(times: Sequence[Timed], passages: Sequence[int], samples: Samples)
 
 def _onset(samples: Samples, time: float) -> float:
     """The mean of the start's posterior, given the recogniser's time and the level round it."""
-    first = round(time * RATE / FRAME) - REACH - RISE_FRAMES
-    level = _level(samples, first, 2 * REACH + 1 + RISE_FRAMES + BODY_FRAMES)
-    means = sliding_window_view(level, RISE_FRAMES).mean(axis=1)
-    rise = (means[RISE_FRAMES:] - means[:-RISE_FRAMES])[: 2 * REACH + 1]
-    body = sliding_window_view(level[RISE_FRAMES + 1 :], BODY_FRAMES).max(axis=1) - level.max()
+    level = _level(samples, round(time * RATE / FRAME) - REACH - SIDE, 2 * (REACH + SIDE) + 1)
+    peaks = sliding_window_view(level, SIDE).max(axis=1)
+    before, after = peaks[: -SIDE - 1], peaks[SIDE + 1 :]
+    dip = (np.minimum(before, after) - level[SIDE:-SIDE]).clip(0, 20)
+    score = PER_DIP * dip + PER_QUIET * np.minimum(after - level.max() + QUIET, 0)
     offsets = np.arange(-REACH, REACH + 1) * FRAME / RATE
-    score = PER_RISE * rise.clip(-10, 15) + PER_QUIET * np.minimum(body + QUIET, 0)
     weights = np.exp(score - ((offsets + LATE) / SPREAD) ** 2 / 2)
     return max(0.0, time + float(weights @ offsets / weights.sum()))
 

@@ -8,7 +8,7 @@ from rapidfuzz.distance import Indel
 
 from kaldi_stage.intervals import Span, at_least, intersect, merge_intervals, subtract
 from sat.aligning.matching import Matching
-from sat.aligning.tokens import Typed
+from sat.aligning.tokens import Heard, Typed
 from sat.formats.imports.timing import spread
 from sat.text.punctuation import ends_sentence
 from sat.transcript import Transcript, spans_by_speaker
@@ -53,8 +53,8 @@ def time_tokens(matching: Matching, transcript: Transcript, force: Force | None)
         low, high = matching.window(gap)
         windows |= dict.fromkeys(gap, (low, max(low, min(high, transcript.duration))))
     if force:
-        _force_gaps(matching, times, windows, force)
-    wordless = _wordless_turns(matching, transcript)
+        _force_gaps(matching, times, windows, _unexplained(matching, transcript), force)
+    wordless = _wordless_turns(matching.heard, transcript)
     for run in _untimed(matching, times):
         bounds = _bounds(matching, times, run, windows[run.start])
         times[run.start : run.stop] = _estimate(matching, run, bounds, wordless, times)
@@ -114,17 +114,20 @@ def _bounds(matching: Matching, times: Sequence[Timed | None], run: range, windo
 
 
 def _force_gaps(
-    matching: Matching, times: list[Timed | None], windows: dict[int, Span], force: Force
+    matching: Matching,
+    times: list[Timed | None],
+    windows: dict[int, Span],
+    unexplained: Sequence[Span],
+    force: Force,
 ) -> None:
     typed, gaps, spoken = matching.typed, [], []
-    taken = merge_intervals(time[:2] for time in times if time)
     for run in _untimed(matching, times):
         if indices := [index for index in run if not typed[index].silent]:
             lead = range(max(run.start - 3, 0), run.start)
             before = "".join(typed[index].text for index in lead if not typed[index].silent)
             words = tuple(typed[index].text for index in indices)
             low, high = _bounds(matching, times, run, windows[run.start])
-            room = at_least(subtract([(low, high)], taken), WORD_SECONDS * len(words))
+            room = at_least(intersect([(low, high)], unexplained), WORD_SECONDS * len(words))
             if not room:
                 continue
             low, high = max(low, room[0][0] - BREATH), min(high, room[-1][1] + BREATH)
@@ -135,10 +138,19 @@ def _force_gaps(
             times[index] = span and Timed(*span)
 
 
-def _wordless_turns(matching: Matching, transcript: Transcript) -> dict[str | None, list[Span]]:
+def _unexplained(matching: Matching, transcript: Transcript) -> list[Span]:
+    """Where somebody speaks, and no matched word of theirs accounts for it."""
+    return merge_intervals(
+        span
+        for own in _wordless_turns([h for _, (_, h) in matching.matched()], transcript).values()
+        for span in own
+    )
+
+
+def _wordless_turns(heard: Sequence[Heard], transcript: Transcript) -> dict[str | None, list[Span]]:
     """For each voice, where it speaks and no word was recognised."""
     worded: dict[str | None, list[Span]] = {}
-    for token in matching.heard:
+    for token in heard:
         worded.setdefault(token.speaker, []).append((token.start, token.end))
     return {
         voice: subtract(turns, merge_intervals(worded.get(voice, ()), BREATH))
