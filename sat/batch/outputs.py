@@ -17,11 +17,12 @@ from sat.batch.plan import Item
 from sat.batch.report import Row, describe, impersonal
 from sat.errors import SatError
 from sat.files import check_writable
-from sat.formats import native, render_at
+from sat.formats import is_export, native, render_at
 from sat.layout.style import PLAIN, Style
 from sat.runtime.state import digest
 from sat.store.receipts import Exports, Written
-from sat.store.transactions import Transaction, content_hash, recover, transaction
+from sat.store.transactions import Transaction, file_hash, recover, transaction
+from sat.store.writer import export
 from sat.transcript import Transcript
 
 WAY_OUT = "choose another -o, or pass --overwrite, which keeps a copy"
@@ -62,28 +63,24 @@ class Outputs:
             return None
         made = self._made(recording or receipt.recording)
         stored = exports.last("json")
-        adopted = not stored and self._has_json_of(made)
-        has_json = adopted or (stored is not None and stored.job == made.job)
+        has_json = stored.job == made.job if stored else self._has_json_of(made)
         if has_json and not exports.untouched("json"):
             made = replace(made, edits=exports.hash("json"))
         due = [format for format in self._where.formats if self._is_due(format, made, has_json)]
         if due and (not has_json or ("html" in due and audio is None)):
             return None
-        summary, contents, backup = dict(receipt.figures.get(made.job, {})), {}, []
-        if has_json:
-            summary |= describe(transcript := self._stored_transcript())
-            contents, backup = self._render_due(transcript, due, made, audio)
-        changed = any(content_hash(new) != exports.hash(f) for f, (new, _) in contents.items())
-        if contents or adopted or not known or receipt.job != made.job:
+        summary = dict(receipt.figures.get(made.job, {}))
+        try:
+            summary |= describe(native.load(exports.paths["json"])) if has_json else {}
+        except SatError as error:
+            raise SatError(f"{error}; mend it, or pass --overwrite to transcribe again") from None
+        if not known or receipt.job != made.job or (has_json and not stored):
             with self._writing() as change:
-                if has_json and self._exports.hash("json") != exports.hash("json"):
-                    return self.finished(recording, audio)  # It has just been edited.
-                self._exports.hashes |= exports.hashes
-                if adopted:  # With no hash, it never counts as untouched.
+                if has_json and not stored:  # With no hash, it never counts as untouched.
                     self._exports.receipt.written["json"] = [made]
-                sources = [*self._sources, exports.paths["json"]]
-                self._exports.write(change, contents, sources, backup, **self._asked(made))
+                self._exports.write(change, {}, self._sources, **self._asked(made))
         self._remember(made)
+        changed = bool(due) and self._export(due, audio)
         return Row(self.item.name, "done" if changed else "skipped", self.names, summary)
 
     def check(self, recording: str) -> None:
@@ -146,13 +143,6 @@ class Outputs:
             return same and found.source is not None and found.source.sha256 == made.recording
         return False
 
-    def _stored_transcript(self) -> Transcript:
-        try:
-            transcript = native.load(self._exports.paths["json"])
-        except SatError as error:
-            raise SatError(f"{error}; mend it, or pass --overwrite to transcribe again") from None
-        return replace(transcript, inputs=self.item.files)  # ELAN's file links to them.
-
     def _is_due(self, format: str, made: Written, has_json: bool) -> bool:
         last = self._exports.last(format)
         if format == "json":
@@ -162,22 +152,16 @@ class Outputs:
         behind = has_json and last.edits != made.edits and self._exports.untouched(format)
         return bool(behind or last.style != made.styled(format, self._where.style).style)
 
-    def _render_due(
-        self, transcript: Transcript, formats: list[str], made: Written, audio: Samples | None
-    ) -> tuple[dict[str, tuple[bytes, Written]], list[str]]:
-        """These formats of the stored transcript, and those of them that need a backup."""
-        exports, style, contents, backup = self._exports, self._where.style, {}, []
-        for format in formats:
-            path = exports.paths[format]
-            if path.exists():
-                self._check_place(path)
-                if not exports.is_ours(format, transcript, made.recording):
-                    if not exports.last(format):
-                        raise SatError(f"{path}: already exists; move it, or use `sat export`")
-                    backup.append(format)
-            content = render_at(path, transcript, format, style, audio)
-            contents[format] = content, made.styled(format, style)
-        return contents, backup
+    def _export(self, formats: list[str], audio: Samples | None) -> bool:
+        """Write these from the stored transcript, and say whether any file has changed."""
+        exports, file = self._exports, self._exports.paths["json"]
+        for format in (format for format in formats if exports.paths[format].exists()):
+            self._check_place(path := exports.paths[format])
+            if not exports.last(format) and not is_export(path, native.load(file), format):
+                raise SatError(f"{path}: already exists; move it, or use `sat export`")
+        before = [exports.hash(format) for format in formats]
+        written = export(file, formats, style=self._where.style, audio=audio)
+        return before != [file_hash(path) for path in written]
 
     def _irreplaceable(self, made: Written) -> list[str]:
         """The formats whose files can't be made again. Most are in the way of a job not told to."""

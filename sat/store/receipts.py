@@ -146,10 +146,3 @@ def _exports_with(path: Path) -> Exports | None:
         stem = path.name[: -len(FORMATS[format_of(path)].suffix)]
         return Exports(path.with_name(stem)) if stem else None
     return None
-
-
-def export(transcript: Transcript, file: Path, formats: Collection[str]) -> list[Path]:
-    from sat.store import writer  # Until its callers have moved to `writer.export`.
-
-    audio = transcript.source and transcript.source.path
-    return writer.export(file, formats, audio=audio if "html" in formats else None)

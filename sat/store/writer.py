@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from kaldi_stage.types import Samples
 from sat import progress
 from sat.audio.finder import find_recording, remember_recording
 from sat.errors import SatError
@@ -131,7 +132,7 @@ def export(
     *,
     folder: Path | None = None,
     style: Style = PLAIN,
-    audio: Path | None = None,
+    audio: Path | Samples | None = None,
 ) -> list[Path]:
     """Write the transcript that is stored in `file` in each format, beside it or in `folder`.
 
@@ -142,23 +143,20 @@ def export(
     if own_file(file) != file and any(paths[f].resolve() == file.resolve() for f in formats):
         raise SatError(f"{file}: is the transcript itself; choose another folder with -o")
     rendered = {f: render_at(paths[f], transcript, f, style, audio) for f in formats}
-    sounds = find_recording(transcript, audio) if {"html", "json"} & {*formats} else ()
+    given = audio if isinstance(audio, Path) else None
+    sounds = find_recording(transcript, given) if {"html", "json"} & {*formats} else ()
+    if given or "json" in formats:
+        remember_recording(stem.parent if "json" in formats else file.parent, sounds)
     with transaction([stem.parent]) as change:
         if file_hash(file) == stored:
             exports = Exports(stem)
             made = _provenance(exports, transcript, file, stored)
+            own = [f for f in formats if f != "json"]  # A copy of the JSON is a transcript itself.
             contents = {
-                format: (content, None if format == "json" else made.styled(format, style))
-                for format, content in rendered.items()
+                f: (rendered[f], made.styled(f, style) if f in own else None) for f in formats
             }
-            backup = [
-                f
-                for f in formats
-                if f == "json" or not exports.is_ours(f, transcript, made.recording)
-            ]
-            if audio or "json" in formats:
-                remember_recording(stem.parent if "json" in formats else file.parent, sounds)
-            sources = [file, audio, *(sounds if "html" in formats else ())]
+            backup = {*formats} - {f for f in own if exports.is_ours(f, transcript, made.recording)}
+            sources = [file, given, *(sounds if "html" in formats else ())]
             return exports.write(change, contents, sources, backup)
     return export(file, formats, folder=folder, style=style, audio=audio)  # It has been edited.
 
