@@ -14,6 +14,7 @@ MAX_CONTEXT = 6144  # Tokens. Holds the longest published prompt and its complet
 class LanguageModel(Tokenizer, Protocol):
     context: int  # The most tokens that it holds.
     format: PromptFormat
+    is_tagger: bool  # It reads both ways and writes nothing: see `tagging`.
 
     def read(self, kept: int, tokens: Sequence[int], asked: Sequence[int]) -> NDArray[np.float32]:
         """Forget all but the first `kept` tokens, and read `tokens` after them.

@@ -11,6 +11,8 @@ from functools import lru_cache
 
 from refine.prompts import Tokenizer, number_speakers
 
+# A GGUF is a tagger if its metadata has this key. The version names the way of writing windows.
+FORMAT_KEY, VERSION = "sat.tagger", "1"
 LETTERS = "ABCDEFGHIJ"  # One for each speaker in a window.
 WIDTH = 320  # Tokens in a window.
 WORD_TOKENS = 12  # A longer word is shown by its last tokens.
