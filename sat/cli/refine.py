@@ -43,7 +43,7 @@ def command(
     ] = False,
 ) -> None:
     """Mend speaker labels with a language model. The words and their times stay as they are."""
-    from sat.files import check_writable, write_together
+    from sat.files import check_writable, write_atomic
     from sat.refining.refiner import RefineOptions, Refiner, read_document
 
     options = RefineOptions(llm, decoder, transfer, prompt_format, sure, threads, device)
@@ -60,5 +60,5 @@ def command(
         content = refined.encode(errors="backslashreplace")
     else:
         content = refined.render("json")
-    write_together({target: content}, sources=[file], keep=[target])
+    write_atomic(target, content, sources=[file], backup=True)
     print(target)
