@@ -3,6 +3,7 @@ from .errors import SatError as SatError
 from .formats.imports.transcripts import load as load
 from .layout.style import Style as Style
 from .options import Options as Options
+from .pipeline.aligning import align as align
 from .pipeline.enrolment import enroll as enroll
 from .pipeline.entry import Pipeline as Pipeline
 from .pipeline.entry import attribute as attribute
@@ -18,6 +19,7 @@ from .scoring.evaluation import evaluate as evaluate
 from .speakers.voices.store import list_voices as list_voices
 from .speakers.voices.store import remove_voices as remove_voices
 from .study.exports import export as export
+from .study.linking import link as link
 from .study.pseudonyms import pseudonymise as pseudonymise
 from .study.renaming import rename as rename
 from .study.replacing import replace as replace

@@ -27,7 +27,7 @@ def decode(file: IO[bytes], name: str, track: int | None) -> tuple[Recorder, lis
     """The track on tapes, and the notices that the user should see."""
     unfinished = is_unfinished_wav(file)
     with _open(file, name, unfinished) as container:
-        stream, notices = _choose_track(container, name, track)
+        stream, notices = choose_track(container, name, track)
         promised = 0.0 if unfinished else _promised_seconds(container, stream)
         check_limits(name, seconds=promised)
         recorder, damaged, shown = Recorder(name), list[float](), 0.0
@@ -49,8 +49,14 @@ def decode(file: IO[bytes], name: str, track: int | None) -> tuple[Recorder, lis
 
 def estimate_seconds(file: IO[bytes], name: str, track: int | None) -> float | None:
     with _open(file, name, unfinished=False) as container:
-        _choose_track(container, name, track)
+        choose_track(container, name, track)
         return _seconds(container)
+
+
+def track_titles(file: IO[bytes], name: str) -> list[str]:
+    """Each audio track's title, which may be empty."""
+    with _open(file, name, unfinished=False) as container:
+        return [stream.metadata.get("title", "") for stream in container.streams.audio]
 
 
 def _seconds(container: InputContainer) -> float | None:
@@ -77,7 +83,7 @@ def _open(file: IO[bytes], name: str, unfinished: bool) -> InputContainer:
         raise SatError(f"{name}: not an audio or video file, or too damaged to open") from error
 
 
-def _choose_track(
+def choose_track(
     container: InputContainer, name: str, track: int | None
 ) -> tuple[av.AudioStream, list[str]]:
     tracks = list(container.streams.audio)

@@ -7,10 +7,10 @@ import stat
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import BytesIO, TextIOBase
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import IO, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,16 +19,18 @@ from kaldi_stage.types import RATE, Samples
 from sat import progress
 from sat.audio import arrays
 from sat.audio.limits import check_limits
-from sat.audio.media import decode, estimate_seconds
+from sat.audio.media import decode, estimate_seconds, track_titles
 from sat.audio.mixing import at_usual_level, mix
 from sat.audio.tape import Tape, scratch_file
 from sat.audio.timeline import Recorder
+from sat.audio.track_names import from_files, from_titles
 from sat.errors import SatError
 from sat.transcript import Source
 
 Stream = str | os.PathLike[str] | IO[bytes]
 File = Stream | bytes
 Audio = File | NDArray[Any] | Sequence[File]
+Track = int | Literal["all"] | None
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 CENTRE_WEIGHT = 2.0  # Surround sound has its dialogue in the centre, and music all round.
@@ -43,16 +45,7 @@ class Recording:
     source: Source
     tapes: tuple[Tape, ...]
     tracks: tuple[Source, ...] = ()  # each channel's own file, where several were given
-
-    @property
-    def track_names(self) -> tuple[str, ...]:
-        """A name for each track: its file's stem, with as many folders as tell them apart."""
-        paths = [(track.path or Path(track.name)).with_suffix("").parts for track in self.tracks]
-        for depth in range(1, max(map(len, paths), default=0) + 1):
-            names = tuple(" ".join(parts[-depth:]) for parts in paths)
-            if len(set(names)) == len(names):
-                return names
-        return tuple(f"{parts[-1]} {number}" for number, parts in enumerate(paths, 1))
+    track_names: tuple[str, ...] = ()  # for each channel's speaker, where it is a named track
 
     def __enter__(self) -> Self:
         return self
@@ -62,12 +55,11 @@ class Recording:
             tape.close()
 
 
-def open_recording(
-    audio: Audio, *, track: int | None = None, sample_rate: float = RATE
-) -> Recording:
+def open_recording(audio: Audio, *, track: Track = None, sample_rate: float = RATE) -> Recording:
     """Decode a path, "-" for standard input, a binary file, or an array at `sample_rate`.
 
-    A list of files is the tracks of one recording, a channel each. `track` counts from 1.
+    A list of files is the tracks of one recording, a channel each. `track` counts from 1, and
+    "all" makes a channel of each audio track of one file.
     """
     if hasattr(audio, "__array__") and not isinstance(audio, str):
         with _disk_errors(arrays.NAME):
@@ -81,29 +73,39 @@ def open_recording(
             "audio must be a path, bytes, a binary file, a NumPy array or a list of paths"
         )
     check_limits(_name(files[0]), channels=len(files))
-    tracks = [_open_file(file, track) for file in files]
-    return tracks[0] if len(tracks) == 1 else _join_tracks(tracks)
+    recordings = [_open_file(file, track) for file in files]
+    if len(recordings) == 1:
+        return recordings[0]
+    sources = tuple(each.source for each in recordings)
+    sha256 = hashlib.sha256("".join(source.sha256 for source in sources).encode()).hexdigest()
+    names = from_files([source.path or Path(source.name) for source in sources])
+    joined = _joined(recordings, replace(sources[0], sha256=sha256, path=None), names)
+    return replace(joined, tracks=sources)
 
 
-def probe(path: str | os.PathLike[str], track: int | None = None) -> float | None:
+def probe(path: str | os.PathLike[str], track: Track = None) -> float | None:
     """About how many seconds a file lasts, from its header alone; None for a pipe."""
     if os.fspath(path) == "-" or Path(path).is_fifo():
         return None
     with _disk_errors(os.fspath(path)), _open_path(path) as file:
-        return estimate_seconds(file, os.fspath(path), track)
+        return estimate_seconds(file, os.fspath(path), None if track == "all" else track)
 
 
-def _open_file(file: Stream, track: int | None) -> Recording:
+def _open_file(file: Stream, track: Track) -> Recording:
     name = _name(file)
     with _disk_errors(name), _seekable(file, name) as stream:
-        recorder, notices = decode(stream, name, track)
-        for notice in notices:
+        titles = track_titles(stream, name) if track == "all" else []
+        check_limits(name, channels=len(titles))
+        numbers = range(1, max(1, len(titles)) + 1) if track == "all" else [track]
+        decoded = [decode(stream, name, number) for number in numbers]
+        for notice in dict.fromkeys(notice for _, notices in decoded for notice in notices):
             progress.notice(f"{Path(name).name}: {notice}")
         stream.seek(0)
         digest = hashlib.file_digest(stream, "sha256")  # type: ignore[call-overload]
         on_disk = isinstance(file, str | os.PathLike) and name == os.fspath(file)
         path = Path(name).absolute() if on_disk and Path(name).is_file() else None
-        return _assemble(recorder, digest.hexdigest(), path)
+        tracks = [_assemble(recorder, digest.hexdigest(), path) for recorder, _ in decoded]
+    return tracks[0] if len(tracks) == 1 else _joined(tracks, tracks[0].source, from_titles(titles))
 
 
 def _name(file: Stream) -> str:
@@ -161,14 +163,9 @@ def _assemble(recorder: Recorder, sha256: str, path: Path | None = None) -> Reco
     return Recording(samples, tapes, source, tapes)
 
 
-def _join_tracks(tracks: Sequence[Recording]) -> Recording:
+def _joined(tracks: Sequence[Recording], source: Source, names: tuple[str, ...]) -> Recording:
     channels = tuple(track.samples for track in tracks)
     samples = at_usual_level(mix(channels))
-    sha256 = hashlib.sha256("".join(track.source.sha256 for track in tracks).encode()).hexdigest()
-    return Recording(
-        samples,
-        channels,
-        Source(tracks[0].source.name, sha256, len(samples) / RATE),
-        tuple(tape for track in tracks for tape in track.tapes),
-        tuple(track.source for track in tracks),
-    )
+    tapes = tuple(tape for track in tracks for tape in track.tapes)
+    source = replace(source, duration=len(samples) / RATE)
+    return Recording(samples, channels, source, tapes, track_names=names)

@@ -10,9 +10,11 @@ from typing import Annotated, NoReturn
 import typer
 
 from sat.cli import (
+    align,
     evaluate,
     export,
     import_kaldi,
+    link,
     live,
     models,
     pseudonymise,
@@ -46,8 +48,10 @@ train.command("xvector")(train_xvector.command)
 
 app.command("transcribe")(transcribe.transcribe)
 app.command("diarize")(transcribe.diarize)
+app.command("align")(align.command)
 app.command("export")(export.command)
 app.command("rename")(rename.command)
+app.command("link")(link.command)
 app.command("search")(search.command)
 app.command("replace")(replace.command)
 app.command("pseudonymise")(pseudonymise.command)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from sat.options import Device
+from sat.options import Device, Setup
 
 app = typer.Typer(no_args_is_help=True, help="List or remove enrolled voices.")
 
@@ -17,14 +17,21 @@ VoicesOption = Annotated[
 
 
 def enroll(
-    name: Annotated[str, typer.Argument(help="What transcripts should call this person.")],
+    name: Annotated[
+        str | None,
+        typer.Argument(
+            help="What transcripts should call this person.",
+            show_default="with --from, everyone who is named",
+        ),
+    ] = None,
     clips: Annotated[
         list[Path] | None,
         typer.Argument(help="The person alone, about 30 s in all; with --from, the recording."),
     ] = None,
     voices: VoicesOption = None,
     transcript: Annotated[
-        Path | None, typer.Option("--from", help="Take the voice from this transcript's JSON.")
+        Path | None,
+        typer.Option("--from", help="Take voices from a transcript, or a folder of them."),
     ] = None,
     speaker: Annotated[
         str | None, typer.Option(help="Their label in that transcript.", show_default="NAME")
@@ -37,21 +44,13 @@ def enroll(
     threads: Annotated[int | None, typer.Option(min=1, show_default="every core")] = None,
 ) -> None:
     """Learn a person's voice, so that --voices names them in other recordings."""
+    from kaldi_stage.types import RATE
     from sat.cli.console import say
-    from sat.pipeline import enrolment
+    from sat.pipeline.enrolment import enroll_people
 
-    path = enrolment.enroll(
-        name,
-        *clips or (),
-        voices=voices,
-        transcript=transcript,
-        speaker=speaker,
-        embedder=embedder,
-        backend=backend,
-        device=device,
-        threads=threads,
-    )
-    say(f"Enrolled {name}. Transcribe with --voices {shlex.quote(str(path))}")
+    setup = Setup(embedder=embedder, backend=backend, device=device, threads=threads)
+    path, names = enroll_people(name, clips or (), voices, transcript, speaker, RATE, setup)
+    say(f"Enrolled {', '.join(names)}. Transcribe with --voices {shlex.quote(str(path))}")
 
 
 @app.command("list")

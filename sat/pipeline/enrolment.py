@@ -1,43 +1,40 @@
-"""Learn a person's voice from clips of them alone, or from a finished transcript."""
+"""Learn people's voices from clips of one alone, or from finished transcripts."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
-from itertools import pairwise
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 
 from kaldi_stage.diarizer import assign
-from kaldi_stage.embedding import SpeakerNetwork, unit
 from kaldi_stage.pieces import embed_pieces
-from kaldi_stage.segmentation import runs, segment
-from kaldi_stage.types import RATE, Floats, ModelError, Runner, Samples, run_in_turn
+from kaldi_stage.segmentation import segment
+from kaldi_stage.types import RATE, Floats, ModelError, Runner
 from sat import progress
-from sat.audio import Audio, Recording, open_recording
+from sat.audio import Audio, open_recording
 from sat.errors import SatError, as_sat_error
 from sat.files import StrPath, as_path, check_writable
-from sat.formats.native import load
+from sat.formats.imports.transcripts import load
 from sat.options import Setup, SetupKeywords
 from sat.pipeline.models import Models
+from sat.pipeline.voiceprints import Voice, voices_in
 from sat.runtime.workers import Workers
 from sat.speakers.voices import name_voices, read_voices, store
 from sat.speakers.voices.calibration import calibration_for, threshold
-from sat.speakers.voices.matching import ALIKE
+from sat.speakers.voices.linking import is_name
+from sat.speakers.voices.matching import ALIKE, mention_guesses
 from sat.speakers.voices.store import Print
-from sat.transcript import Transcript, Turn, Word
+from sat.store.folders import in_folder
+from sat.transcript import Transcript
 
 LEAST_SECONDS = 3.0
 ADVISED_SECONDS = 15.0
-MOST_SECONDS = 120.0  # taken from one transcript
 LEAST_SHARE = 0.8  # of a clip's speech that must be one voice
-PIECE_SECONDS = (0.4, 2.5)  # about the range of the diarizer's own pieces
-STEP = 0.02  # seconds
 
 
 def enroll(
-    name: str,
+    name: str | None = None,
     *audio: Audio,
     voices: StrPath | None = None,
     transcript: Transcript | StrPath | None = None,
@@ -48,28 +45,61 @@ def enroll(
     """Add a person's voice to the file `voices`, and return its path.
 
     `audio` is clips of that person alone or, with `transcript`, its recording, from which
-    `speaker` (by default `name`) is taken. `setup` is `embedder`, `threads` and the like.
+    `speaker` (by default `name`) is taken. `transcript` may be a folder of them, and with no
+    `name`, everyone who is named there is enrolled. `setup` is `embedder`, `threads` and the like.
     """
-    if not isinstance(name, str):
+    return enroll_people(name, audio, voices, transcript, speaker, sample_rate, Setup(**setup))[0]
+
+
+def enroll_people(
+    name: str | None,
+    audio: Sequence[Audio],
+    voices: StrPath | None,
+    transcript: Transcript | StrPath | None,
+    speaker: str | int | None,
+    sample_rate: float,
+    setup: Setup,
+) -> tuple[Path, list[str]]:
+    """As `enroll`, and also returns who was enrolled."""
+    if not isinstance(name, str | None):
         raise TypeError(f"name must be text, not {name!r:.40}")
-    name, path = store.tidy_name(name), as_path(voices or store.default_path(), "voices")
-    store.check_name(name)
-    if transcript is None and (speaker or not audio):
-        raise SatError("give clips of the person alone, or a transcript (--from) and its --speaker")
+    if name is not None:
+        store.check_name(name := store.tidy_name(name))
+    if transcript is None and (speaker or not audio or not name):
+        raise SatError("give a name and clips of the person alone, or transcripts with --from")
+    if speaker and not name:
+        raise SatError(f"give the name that speaker {speaker} is to have")
+    path = as_path(voices or store.default_path(), "voices")
     known = store.load(path) if path.exists() else None
     check_writable(path.parent)
-    models = Models(Setup(**setup))
+    models = Models(setup)
     if known:
         known.check_network(models.embedder, path)
     with Workers(models.threads) as run, as_sat_error(ModelError):
         if transcript is None:
-            prints = [_from_clip(clip, sample_rate, models, run) for clip in audio]
+            people = {str(name): [_from_clip(clip, sample_rate, models, run) for clip in audio]}
         else:
-            prints = [
-                _from_transcript(transcript, str(speaker or name), audio, sample_rate, models, run)
-            ]
-    _add(path, name, prints, models)
-    return path
+            label = str(speaker or name) if name else None
+            heard = _from_transcripts(transcript, label, audio, sample_rate, models, run)
+            people = {name or store.tidy_name(own): prints for own, prints in heard}
+    if not people:
+        raise SatError(f"{_where(transcript)}: nobody who is named there could be enrolled")
+    for person, prints in people.items():
+        _add(path, person, prints, models)
+    return path, list(people)
+
+
+def recognise(
+    transcript: Transcript, voices: StrPath, models: Models, audio: StrPath | None = None
+) -> dict[str, str]:
+    """From label to enrolled name, for each speaker of a finished transcript who is recognised."""
+    known, files = read_voices(voices, models.embedder), [audio] if audio else []
+    with Workers(models.threads) as run:
+        found = voices_in(transcript, transcript.speakers, models.embedder, run, files)
+    heard = {speaker: voice.vector for speaker, voice in found.items()}
+    names = name_voices(known, heard)
+    mention_guesses(known, heard, names, f"{transcript.source.name}: " if transcript.source else "")
+    return names
 
 
 def _add(path: Path, name: str, prints: list[Print], models: Models) -> None:
@@ -115,101 +145,65 @@ def _from_clip(clip: Audio, sample_rate: float, models: Models, run: Runner) -> 
     return Print(source.sha256, round(float(seconds.sum()), 2), _numbers(vector))
 
 
-def _from_transcript(
+def _from_transcripts(
     given: Transcript | StrPath,
-    speaker: str,
-    audio: tuple[Audio, ...],
+    label: str | None,
+    audio: Sequence[Audio],
     sample_rate: float,
     models: Models,
     run: Runner,
-) -> Print:
-    transcript = given if isinstance(given, Transcript) else load(given)
-    where = "the transcript" if given is transcript else given
-    if speaker not in transcript.speakers:
-        known = ", ".join(transcript.speakers) or "none"
-        raise SatError(f"{where}: has no speaker {speaker!r}; --speaker takes one of: {known}")
-    if not audio and not _beside(transcript):
-        raise SatError(f"{where}: its recording isn't beside it; give the audio after the name")
-    spans = solo_spans(transcript, speaker)
-    if not len(spans):
-        raise SatError(f"{where}: speaker {speaker!r} never speaks alone")
-    with _recording_of(transcript, where, audio or _beside(transcript), sample_rate) as recording:
-        vector = mean_voice(recording.samples, spans, models.embedder, run)
-    return Print(recording.source.sha256, round(float(np.diff(spans).sum()), 2), _numbers(vector))
+) -> Iterator[tuple[str, list[Print]]]:
+    """The prints of the speaker `label`, or else of each speaker who has a name."""
+    sources: list[Transcript | StrPath] = [given]
+    if not isinstance(given, Transcript) and as_path(given, "transcript").is_dir():
+        if audio:
+            raise SatError(f"{given}: is a folder, so each transcript's own recording is used")
+        sources = [stored.path for stored in in_folder(Path(given))]
+    heard: dict[str, list[Voice]] = defaultdict(list)
+    labels: dict[str, None] = {}
+    for source in sources:
+        transcript = source if isinstance(source, Transcript) else load(source)
+        labels |= dict.fromkeys(transcript.speakers)
+        wanted = [own for own in transcript.speakers if (own == label if label else is_name(own))]
+        if not wanted:
+            continue
+        try:
+            with as_sat_error(SatError, _where(source)):
+                found = voices_in(transcript, wanted, models.embedder, run, audio, sample_rate)
+        except SatError as error:
+            if source is given or progress.cancels(error):
+                raise
+            progress.notice(f"Skipped {error}")
+        else:
+            for speaker, voice in found.items():
+                heard[speaker].append(voice)
+    if label and label not in labels:
+        known = ", ".join(labels) or "none"
+        raise SatError(
+            f"{_where(given)}: has no speaker {label!r}; --speaker takes one of: {known}"
+        )
+    if label and not heard:
+        raise SatError(f"{_where(given)}: speaker {label!r} never speaks alone")
+    for speaker, voices in heard.items():
+        own = _one_person(voices, models)
+        if not own:
+            progress.notice(f"{speaker} is not one voice in these transcripts, so is left out")
+        elif not label and sum(voice.seconds for voice in own) < LEAST_SECONDS:
+            progress.notice(f"{speaker} says too little alone, so is left out")
+        else:
+            yield speaker, [Print(v.source, round(v.seconds, 2), _numbers(v.vector)) for v in own]
 
 
-def recognise(
-    transcript: Transcript, voices: StrPath, models: Models, audio: StrPath | None = None
-) -> dict[str, str]:
-    """From label to enrolled name, for each speaker of a finished transcript who is recognised."""
-    known, files = read_voices(voices, models.embedder), (audio,) if audio else _beside(transcript)
-    if not files:
-        name = transcript.source.name if transcript.source else "its recording"
-        raise SatError(f"{name} isn't beside the transcript, and voices are recognised from it")
-    with (
-        _recording_of(transcript, "the transcript", files) as recording,
-        Workers(models.threads) as run,
-        as_sat_error(ModelError),
-    ):
-        heard = {
-            speaker: mean_voice(recording.samples, spans, models.embedder, run)
-            for speaker in transcript.speakers
-            if len(spans := solo_spans(transcript, speaker))
-        }
-    return name_voices(known, heard)
+def _one_person(voices: list[Voice], models: Models) -> list[Voice]:
+    """Those that are one person's, if most are. "Guest" is somebody else in each recording."""
+    vectors = np.array([voice.vector for voice in voices])
+    alike = calibration_for(models.embedder).scores(vectors, vectors) > ALIKE
+    most = alike[alike.sum(axis=1).argmax()]
+    return [v for v, same in zip(voices, most, strict=True) if same] if most.mean() > 0.5 else []
 
 
-def _beside(transcript: Transcript) -> tuple[Path, ...]:
-    path = transcript.source and transcript.source.path
-    return (path,) if path and path.is_file() else ()
-
-
-@contextmanager
-def _recording_of(
-    transcript: Transcript, where: object, files: tuple[Any, ...], sample_rate: float = RATE
-) -> Iterator[Recording]:
-    """`files` opened as the transcript's job opened them, if they are what it heard."""
-    track = transcript.run.settings.get("track")
-    with open_recording(
-        files if len(files) > 1 else files[0], track=track, sample_rate=sample_rate
-    ) as recording:
-        heard = recording.source
-        if transcript.source and transcript.source.sha256 != heard.sha256:
-            raise SatError(f"{heard.name}: not the recording that {where} was made from")
-        if replace(transcript, source=None).duration > heard.duration + 1:
-            raise SatError(f"{heard.name}: ends before {where} does")
-        yield recording
-
-
-def solo_spans(transcript: Transcript, speaker: str, most: float = MOST_SECONDS) -> Floats:
-    """[pieces, 2]: up to `most` seconds in which no turn or word is anyone else's."""
-    timed: list[Turn | Word] = [*transcript.turns, *transcript.words]
-    frames = round(max(span.end for span in timed) / STEP) + 1
-
-    def covered(spans: Iterable[Turn | Word]) -> Any:
-        mask = np.zeros(frames, bool)
-        for span in spans:
-            mask[round(span.start / STEP) : round(span.end / STEP)] = True
-        return mask
-
-    own = covered(span for span in transcript.turns or timed if span.speaker == speaker)
-    alone = own & ~covered(span for span in timed if span.speaker != speaker)
-    pieces = []
-    for start, end in runs(alone) * STEP:
-        edges = np.linspace(start, end, int(np.ceil((end - start) / PIECE_SECONDS[1])) + 1)
-        pieces += list(pairwise(edges)) if end - start >= PIECE_SECONDS[0] else []
-    spans = np.array(pieces).reshape(-1, 2)
-    spans = spans[np.argsort(spans[:, 0] - spans[:, 1], kind="stable")]  # The longest are surest.
-    return spans[np.cumsum(np.diff(spans)) <= most]
-
-
-def mean_voice(
-    samples: Samples, spans: Floats, embedder: SpeakerNetwork, run: Runner = run_in_turn
-) -> Floats:
-    """As the diarizer describes a speaker: the duration-weighted mean of unit x-vectors."""
-    bounds = np.rint(spans * RATE).astype(int).tolist()
-    vectors = list(run("embedding", lambda span: embedder(samples[span[0] : span[1]]), bounds))
-    return np.asarray(np.average(unit(np.array(vectors)), axis=0, weights=np.diff(spans)[:, 0]))
+def _where(source: object) -> object:
+    return "the transcript" if isinstance(source, Transcript) else source
 
 
 def _numbers(vector: Floats) -> list[float]:

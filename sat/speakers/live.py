@@ -17,7 +17,7 @@ from kaldi_stage.pieces import SHORTEST, cut_pieces
 from kaldi_stage.segmentation import FRAME_SAMPLES, FRAME_SECONDS, Segmentation
 from kaldi_stage.types import Diarization, Floats, Ints, Samples, SpeakerCount
 from sat.speakers.networks import SpeakerModels
-from sat.speakers.voices import Voices, name_speakers
+from sat.speakers.voices.matching import Voices, labelled, name_voices
 from sat.transcript import Turn
 
 MEMORY = 240  # pieces: about five minutes of talk, shared out among the speakers
@@ -108,7 +108,7 @@ class LiveSpeakers:
         talk = seconds.sum(axis=1)
         voices = seconds @ unit(np.array([p.xvector for p in pieces])) / (talk[:, None] + 1e-12)
         heard = Diarization((), np.zeros((0, len(talk))), FRAME_SECONDS, voices, talk)
-        return name_speakers(self._voices, heard)
+        return name_voices(self._voices, labelled(heard))
 
     def _remember(self, settled: list[Piece], links: Floats) -> None:
         """Past the limit, whoever has the most pieces loses their oldest."""

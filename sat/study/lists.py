@@ -106,8 +106,11 @@ def shared(pseudonyms: Iterable[str]) -> str:
 def dumps(rules: Sequence[Rule], suggestions: Iterable[tuple[str, str, str, int, str]]) -> str:
     """The list so far, then rows of a name, a pseudonym, a kind, a count and a sentence."""
     width = 6 if any(rule.file for rule in rules) else 5
-    rows = [*((old, new, "", "", "", file) for old, new, file in rules), *suggestions]
-    as_text = ((_CONVERTIBLE.sub("'", row[0]), *row[1:width]) for row in rows)
+    rows: list[tuple[object, ...]] = [
+        *((old, new, "", "", "", file) for old, new, file in rules),
+        *suggestions,
+    ]
+    as_text = ((_CONVERTIBLE.sub("'", str(row[0])), *row[1:width]) for row in rows)
     return table([("name", "pseudonym", "kind", "count", "sentence", "file")[:width], *as_text])
 
 

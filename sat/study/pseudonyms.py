@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Unpack
 
 from sat import progress
+from sat.aligning.files import notice_unreturned
 from sat.errors import SatError
 from sat.files import StrPath, as_path, keep_copy, write_atomic
 from sat.formats import FORMATS, format_of, parse_formats, render
@@ -68,6 +69,7 @@ def pseudonymise(
     pseudonymiser, languages = Pseudonymiser(listed), set()
     copies, contents = folder and Copies(folder), {}
     for stored in progress.track(files, "Pseudonymising"):
+        notice_unreturned(stored.path)
         place, copy = pseudonymiser.copy(load(stored.path), stored)
         languages.add(copy.language)
         if copies:

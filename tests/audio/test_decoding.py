@@ -240,6 +240,15 @@ def test_tracks_are_named_after_their_files_and_told_apart(tmp_path, speech):
     assert names("host.wav", "guest.flac") == ("host", "guest")
     assert names("Ann/mic.wav", "Bo/mic.wav") == ("Ann mic", "Bo mic")
     assert names("mic.wav", "mic.flac") == ("mic 1", "mic 2")
+    zoom = "audioAnnLee21234567890.wav", "audioJoMcKay11987654321.wav"
+    assert names(*zoom) == ("Ann Lee", "Jo McKay")
+
+
+def test_all_the_audio_tracks_of_one_file_are_its_channels(tmp_path, speech):
+    path = write_tracks(tmp_path / "a.mkv", {"fra": speech[::-1], "eng": speech}, default="eng")
+    with open_recording(path, track="all") as both, open_recording(path, track=1) as first:
+        assert len(both.channels) == 2 and both.source.sha256 == first.source.sha256
+        assert np.array_equal(both.channels[0][:], first.samples[:])
 
 
 def test_standard_input_may_need_seeking(tmp_path, speech):

@@ -13,8 +13,9 @@ from sat.audio import open_recording
 from sat.cli import app
 from sat.formats.rttm import read_rttm
 from sat.options import Setup
-from sat.pipeline.enrolment import recognise, solo_spans
+from sat.pipeline.enrolment import recognise
 from sat.pipeline.models import Models
+from sat.pipeline.voiceprints import solo_spans
 from sat.speakers.voices.store import list_voices, remove_voices
 
 SETUP = {"embedder": "builtin", "threads": 1}
@@ -93,7 +94,7 @@ def test_no_output_holds_a_voiceprint(enrolled, later):
 def test_a_speaker_is_enrolled_from_a_transcript(tmp_path, example, reference, later):
     path = reference.rename({"Host": "1"}).write(tmp_path / "talk.json")
     flags = ["--from", path, "--voices", tmp_path / "v.json", *FLAGS]
-    with pytest.raises(SatError, match="isn't beside it"):
+    with pytest.raises(SatError, match="was not found"):
         run("enroll", "Guest", *flags)
     run("enroll", "Guest", example, *flags)
     shutil.copy(example, tmp_path)
@@ -136,7 +137,7 @@ def test_what_cannot_be_enrolled_changes_nothing(voices, samples, clips, referen
         ("Brief", [clips["Host"][: 2 * RATE]], {}, "give about 30 s"),
         ("2", [clips["Host"]], {}, "unnamed speakers are numbers"),
         (" ", [clips["Host"]], {}, "can't be a name"),
-        ("Host", [], {}, "give clips"),
+        ("Host", [], {}, "give a name and clips"),
         ("Doctor", [], {"transcript": reference}, "one of: Host, Guest"),
         ("Host", [samples[::-1]], {"transcript": reference}, "not the recording"),
     ]:
@@ -177,5 +178,5 @@ def test_a_finished_transcript_is_recognised_from_its_recording(reference, enrol
     numbered, models = reference.rename({"Host": "1", "Guest": "2"}), Models(Setup(**SETUP))
     assert recognise(numbered, enrolled, models) == {"1": "Host", "2": "Guest"}
     moved = replace(numbered, source=replace(numbered.source, path=tmp_path / "gone.opus"))
-    with pytest.raises(SatError, match=r"conversation\.opus isn't beside"):
+    with pytest.raises(SatError, match=r"conversation\.opus was not found"):
         recognise(moved, enrolled, models)

@@ -3,8 +3,11 @@ import pytest
 
 from kaldi_stage.embedding import BUILTIN, Embedder, unit
 from kaldi_stage.types import Diarization
+from sat import Run, Transcript, Turn, progress
+from sat.layout.guesses import guesses
 from sat.speakers.voices import Voices, name_speakers
 from sat.speakers.voices.calibration import Fitted, Generic, calibration_for, fit
+from sat.speakers.voices.linking import group_voices
 
 DIM = 128
 RNG = np.random.default_rng(0)
@@ -100,3 +103,24 @@ def test_the_other_speakers_show_what_a_stranger_scores():
     assert Table([2.0, -4], [-4, -4]).names() == {}
     assert Table([3.2]).names() == {"1": "P0"}
     assert Table([3.2], [1.2], [1.4]).names() == {}  # Here everybody sounds like P0.
+
+
+def test_a_near_miss_is_offered_as_a_guess_and_a_stranger_is_not(fitted):
+    person, other, stranger = people(3)
+    enrolled, outcomes = heard(person[None]), []
+    for share in np.linspace(1, 0, 30):
+        voices = heard(np.array([share * person + (1 - share) * other, stranger]))
+        with progress.recording() as notices:
+            names = named(fitted, enrolled, voices)
+        turns = Turn(0, 1, "1"), Turn(1, 2, "2")
+        outcomes.append((names, guesses(Transcript(turns=turns, run=Run(notices=tuple(notices))))))
+    assert outcomes[0] == ({"1": "P0"}, {}) and outcomes[-1] == ({}, {})
+    assert ({}, {"1": "P0"}) in outcomes
+    assert not any("2" in guess or (names and guess) for names, guess in outcomes)
+
+
+def test_one_interviewer_is_linked_among_many_strangers(fitted):
+    interviewer = np.repeat(people(1), 30, axis=0)
+    voices = heard(np.concatenate([interviewer, people(30)]))
+    groups = group_voices(voices, [*range(30)] * 2, ["1"] * 30 + ["2"] * 30, fitted)
+    assert len(set(groups[:30])) == 1 and len(set(groups)) == 31

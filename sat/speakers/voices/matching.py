@@ -9,11 +9,13 @@ from kaldi_stage.embedding import SpeakerNetwork
 from kaldi_stage.types import Diarization, Floats
 from sat import progress
 from sat.files import StrPath
+from sat.layout.guesses import guess_notice
 from sat.speakers.voices import store
 from sat.speakers.voices.calibration import Calibration, Generic, calibration_for, threshold
 
 MARGIN = 0.5  # standard deviations by which a name must beat the next best
 ALIKE = 1.5  # the score above which two voices may well be one person's
+NEAR_MISS = 1.0  # standard deviations below the bar, within which a name is offered as a guess
 MOST_RELIEF = 0.6  # The bar falls no further, since two people may be alike among unlike others.
 
 
@@ -39,12 +41,28 @@ def read_voices(path: StrPath, embedder: SpeakerNetwork) -> Voices:
 
 def name_speakers(voices: Voices, diarization: Diarization) -> dict[str, str]:
     """From label to name, for each speaker who is recognised."""
+    heard = labelled(diarization)
+    names = name_voices(voices, heard)
+    mention_guesses(voices, heard, names)
+    return names
+
+
+def labelled(diarization: Diarization) -> dict[str, Floats]:
     heard = np.flatnonzero(diarization.voice_seconds > 0)
-    return name_voices(voices, {str(who + 1): diarization.voices[who] for who in heard})
+    return {str(who + 1): diarization.voices[who] for who in heard}
 
 
-def name_voices(voices: Voices, heard: Mapping[str, Floats]) -> dict[str, str]:
-    """The same, from each label's mean x-vector.
+def mention_guesses(
+    voices: Voices, heard: Mapping[str, Floats], names: Mapping[str, str], lead: str = ""
+) -> None:
+    """Give a notice for each speaker who nearly has a name that nobody else has won."""
+    for label, name in name_voices(voices, heard, NEAR_MISS).items():
+        if label not in names and name not in names.values() and label.isdecimal():
+            progress.notice(lead + guess_notice(label, name))
+
+
+def name_voices(voices: Voices, heard: Mapping[str, Floats], slack: float = 0) -> dict[str, str]:
+    """From label to name, given each label's mean x-vector. `slack` lowers the bar.
 
     A speaker takes only their best name and a name only its best speaker. An assignment that
     maximised the total would hand a second-best name to half of a speaker who was split in two.
@@ -52,7 +70,7 @@ def name_voices(voices: Voices, heard: Mapping[str, Floats]) -> dict[str, str]:
     if not voices.names or not heard:
         return {}
     scores = voices.calibration.scores(np.array(list(heard.values())), voices.vectors)
-    bars = threshold(len(voices.names)) + _usual(scores)
+    bars = threshold(len(voices.names)) + _usual(scores) - slack
     labels: dict[str, str] = {}
     for speaker in np.argsort(-scores.max(axis=1), kind="stable"):
         row = scores[speaker]
