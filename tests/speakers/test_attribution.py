@@ -10,7 +10,7 @@ from kaldi_stage.types import RATE, Diarization, run_in_turn
 from sat import Transcript, Turn, Word, attribute
 from sat.audio import open_recording
 from sat.formats.rttm import read_rttm
-from sat.pipeline.enrolment import mean_voice, solo_spans
+from sat.pipeline.voiceprints import mean_voice, solo_spans
 from sat.speakers.attribution import _posteriors, attribute_words, weigh
 from sat.speakers.changes import change_cost
 from sat.speakers.listening import Listener
