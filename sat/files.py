@@ -12,7 +12,7 @@ import shutil
 import stat
 import sys
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from itertools import count
@@ -110,13 +110,6 @@ def replacing(
             if sys.platform == "win32":  # It renames no open file.
                 stream.close()
             name.replace(target)
-
-
-def write_together(
-    contents: Mapping[Path, bytes | str], *, sources: Sources = (), keep: Collection[Path] = ()
-) -> None:
-    for path, content in contents.items():  # Until its callers have moved to `write_atomic`.
-        write_atomic(path, content, sources=sources, backup=path in keep)
 
 
 def keep_copy(path: Path) -> Path:

@@ -95,7 +95,9 @@ class Edit:
             if exports.is_ours(format, before, made.recording):
                 content = render_at(path, transcript, format, style)
                 contents[format] = content, made.styled(format, style)
-            elif self.hash(file) and not is_export(path, transcript, format, style):
+            elif not self.hash(file) or path.absolute() in transcript.inputs:
+                continue  # The transcript is new, or this change came from that very file.
+            elif not is_export(path, transcript, format, style):
                 progress.notice(
                     f"{path} differs from the transcript, so it is left as it is;"
                     f" `sat export --format {format}` writes it again."

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Unpack
 
+from sat.aligning.files import notice_unreturned
 from sat.errors import SatError
 from sat.files import StrPath, as_path
 from sat.formats import FORMATS, parse_formats, render_at
@@ -49,6 +50,7 @@ def write(
     rows: dict[Path, dict[Stored, bytes]] = {}
 
     def one(stored: Stored) -> list[Path]:
+        notice_unreturned(stored.path)
         if table := table_of[stored]:
             rows.setdefault(table, {})[stored] = tables.rows_of(load(stored.path), stored, style)
         if not own[stored]:
@@ -69,6 +71,8 @@ def content(
     files: Sequence[Stored], formats: Sequence[str], style: Style, audio: Path | None = None
 ) -> bytes:
     """What `-o -` prints."""
+    for stored in files:
+        notice_unreturned(stored.path)
     if list(formats) == ["csv"] and (len(files) > 1 or files[0].folder):
         return tables.dumps(tables.rows_of(load(f.path), f, style) for f in files)
     if len(files) > 1 or len(formats) > 1:
