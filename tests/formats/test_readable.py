@@ -124,6 +124,8 @@ def test_fillers_belong_to_a_language(language, verbatim, fluent):
     [
         ("Do you s smoke?", 0.6, "Do you smoke?"),
         ("You were e drinking.", 0.6, "You were drinking."),
+        ("How many n sorry, go on.", 0.6, "How many sorry, go on."),
+        ("Say x is odd.", 0.6, "Say x is odd."),
         ("I use e cigarettes.", 0.95, "I use e cigarettes."),
         ("A vitamin d deficiency.", 0.6, "A vitamin d deficiency."),
         ("I write C code.", 0.6, "I write C code."),

@@ -8,7 +8,7 @@ from operator import attrgetter
 from sat.text.disfluencies.context import JOINERS, NOTHING, REACH, Context, Token
 from sat.text.fillers import is_hum
 from sat.text.punctuation import ends_clause, ends_sentence, is_abbreviation, word_set
-from sat.text.spoken_english import NUMBER_WORDS, is_common, usage
+from sat.text.spoken_english import NUMBER_WORDS, UNFINISHED, is_common, usage
 
 # "Uh huh", "uh oh" and "mm hmm", where no hyphen joins their halves.
 ANSWERS = {*product(["uh"], ["huh", "oh", "hum"]), *product(["mm", "um"], ["hmm", "hm", "hum"])}
@@ -103,7 +103,9 @@ def _is_stray_letter(said: Context, at: int, following: Token) -> bool:
         return not token.capital or (confidence or 0) < SURE_LETTER  # "B because it is cheap."
     if token.capital or confidence is None:
         return restarted and not token.capital and letter not in VARIABLES + "o"
-    return confidence < (SURE_VARIABLE if letter in VARIABLES and not after.filler else SURE_LETTER)
+    breaks_off = after.filler or (is_common(after.stem) and after.stem not in UNFINISHED)
+    variable = letter in VARIABLES and not breaks_off  # "n nodes", "x is", but not "n sorry"
+    return confidence < (SURE_VARIABLE if variable else SURE_LETTER)
 
 
 def _following(said: Context, at: int) -> Token:
