@@ -17,7 +17,7 @@ from sat.transcript import Transcript, Word
 
 COMMAS = ",，、،"
 ELLIPSES = ("..", "…")
-ABANDONED = 5.0  # seconds
+ABANDONED = 5.0  # seconds after which a speaker who was interrupted starts a new sentence
 ASKING = word_set("can could will would do did have are were if when that")  # ... you
 # In lower case after a filler, these carry on a sentence that the recogniser ended too early.
 CARRYING_ON = word_set("and or but because when while if that which to in on at for with of from")
@@ -91,15 +91,13 @@ def _close_gap(
     if stop == len(words):
         return
     text = texts[stop]
-    own = "".join(
-        [texts[at] for at in range(first, stop) if words[at].speaker == words[stop].speaker]
-    )
+    own = [texts[at] for at in range(first, stop) if words[at].speaker == words[stop].speaker]
     if texts[first][:1].isspace() and not text[:1].isspace() and not is_unspaced(text):
         text = f" {text}"
     if runs_on and not ends_sentence(texts[last]):
         if language == "en" and _has_stray_capital(texts, stop):
             text = text.lower()
-    elif own != own.lower():
+    elif any(each != each.lower() for each in own):
         text = _capitalised(text, language)
     elif runs_on and language == "en" and text[1:] in CARRYING_ON and _is_early_end(words, last):
         texts[last] = texts[last][:-1]
@@ -170,11 +168,8 @@ def _is_full_stop(text: str, apart: bool, language: str) -> bool:
     word, marks = split_word(text)
     if marks != ".":
         return marks in ("?", "!")
-    if language == "en":
-        return (
-            word.lower() in usage().ordinary or is_common(_stem(word)) or (apart and len(word) > 3)
-        )
-    return apart and len(word) > 3
+    known = language == "en" and (word.lower() in usage().ordinary or is_common(_stem(word)))
+    return known or (apart and len(word) > 3)
 
 
 @lru_cache(maxsize=2**12)

@@ -87,6 +87,8 @@ def test_fillers_and_broken_words_go_and_the_gap_is_mended(verbatim, fluent):
         "Come in in the morning. What it is is what we do do.",
         "When I eat I eat fast. I saw the doctor, the doctor said so.",
         "It went on over and over and over, and more and more and more.",
+        "I can, can you? It is where I want to be, to be honest.",
+        "If you can you can go, and if you have to you have to stay.",
         "I see, I see. Have you? Have you been to Bora Bora?",
         "Will will come. Al always says that IT it is.",
         "We sell pens, etc. and open at 9 a.m. every day... or so.",

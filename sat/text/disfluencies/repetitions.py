@@ -5,17 +5,15 @@ from itertools import compress, count
 from operator import attrgetter, eq
 
 from sat.text.disfluencies.context import JOINERS, REACH, Context, Token
-from sat.text.punctuation import (
-    ends_sentence,
-    is_unspaced,
-    word_set,
-)
+from sat.text.punctuation import ends_sentence, is_unspaced, word_set
 from sat.text.spoken_english import NUMBER_WORDS, UNFINISHED, is_common, usage
 
 LONGEST_PHRASE = 6  # words that may be repeated
 LEADS = word_set("but so because 'cause well yeah yes okay oh mean guess")  # A clause follows.
 CONNECTIVES = LEADS | word_set("and or")
 SUBJECTS = word_set("i you he she we they the a")
+# A clause may stop short at these: "if you can", "if you have to".
+ELLIPTIC = word_set("is are was were am be been have has had will would could should can to")
 SUBORDINATORS = word_set("if when whenever what whatever where wherever once")
 DETERMINERS = word_set("a an the my your his her our their this that these those some any")
 
@@ -50,6 +48,8 @@ def _is_stutter(said: Context, at: int) -> bool:
         return True
     if first.stem in ("that", "so") or usage().can_end_clause(before.stem, first.stem):
         return False  # "I know that that is so so good", "if you press it it hurts"
+    if first.marks and first.stem in ELLIPTIC and before.stem in SUBJECTS | {"it"}:
+        return False  # "I can, can you?"
     return not first.marks or first.stem in UNFINISHED or first.stem in usage().endings
 
 
@@ -71,26 +71,21 @@ def _is_false_start(said: Context, at: int, length: int) -> bool:
     """Whether a phrase that is said twice has no other reading."""
     phrase, again = said.tokens[at : at + length], said.tokens[at + length : at + 2 * length]
     stems, before, after = [t.stem for t in phrase], said.token(at, -1), said.token(at, 2 * length)
-    if stems[:-1] != [t.stem for t in again[:-1]] or stems[-1] not in (
-        again[-1].stem,
-        again[-1].root,
-    ):
+    exact = all(a.stem == b.stem for a, b in zip(phrase[:-1], again[:-1], strict=True))
+    if not exact or stems[-1] not in (again[-1].stem, again[-1].root):  # "what they what they've"
         return False
     if len(set(stems)) == 1 or not all(stem[:1].isalpha() for stem in stems):
         return False
     if phrase[0].language != "en":
-        plain = not any(
-            t.marks or is_unspaced(t.stem) or len(t.stem) == 1 for t in (*phrase, *again)
-        )
-        return (
-            plain and said.opens_sentence(at) and not again[0].capital and after.stem not in stems
-        )
+        odd = any(t.marks or is_unspaced(t.stem) or len(t.stem) == 1 for t in (*phrase, *again))
+        return said.opens_sentence(at) and not (odd or again[0].capital or after.stem in stems)
     if stems[0] not in usage().stuttered or NUMBER_WORDS.intersection(stems) - {"one"}:
         return False
     chained = before.stem == stems[-1] or after.stem == stems[0]
     if length == 2 and chained and JOINERS & {*stems} and {*stems} - JOINERS - UNFINISHED:
         return False  # "over and over and over"
-    if stems[-1] in UNFINISHED or said.starts_afresh(at, before) or before.stem in LEADS:
+    unfinished = stems[-1] in UNFINISHED and stems[-1] not in ELLIPTIC
+    if unfinished or said.starts_afresh(at, before) or before.stem in LEADS:
         return True
     # A complete phrase may end one clause and open the next: "I saw the doctor, the doctor said".
     if stems[0] in DETERMINERS or before.stem in SUBORDINATORS:
