@@ -2,12 +2,11 @@
 
 import os
 import sys
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack
-from dataclasses import dataclass
-from io import TextIOBase
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, closing
+from functools import cache
+from io import BytesIO, TextIOBase
 from pathlib import Path
-from queue import Empty, SimpleQueue
 from types import SimpleNamespace
 from typing import IO, Any
 
@@ -18,10 +17,12 @@ from numpy.typing import NDArray
 from kaldi_stage.types import RATE, Floats
 from sat import progress
 from sat.audio.arrays import RATES
-from sat.audio.media import LENIENT_TAGS, NO_PROTOCOLS
+from sat.audio.limits import check_limits
+from sat.audio.media import LENIENT_TAGS, NO_PROTOCOLS, choose_track
+from sat.audio.microphone import Microphone, open_microphone
+from sat.audio.mixing import LiveMix, channel_weights
 from sat.audio.packets import read_frames
 from sat.errors import SatError
-from sat.extras import require
 
 # FFmpeg would otherwise hold back seconds of a stream, or half a minute, to study it.
 HASTE = {
@@ -30,17 +31,6 @@ HASTE = {
     "analyzeduration": "1",
     "max_probe_packets": "1",
 }
-BLOCK_SECONDS = 0.05  # of the microphone
-DEAD_SECONDS = 10.0  # A microphone that gives no block for this long has been unplugged.
-MUTE_SECONDS = 3.0  # No working microphone gives nothing but zeros for so long.
-
-
-@dataclass(frozen=True)
-class Microphone:
-    """`device` is a number or part of a name from `python -m sounddevice`; None is the default."""
-
-    device: int | str | None = None
-
 
 Incoming = Microphone | str | os.PathLike[str] | IO[bytes] | Iterable[NDArray[Any]]
 Frames = Generator[av.AudioFrame, None, None]
@@ -54,7 +44,8 @@ def open_incoming(
         raise SatError(f"a sample rate is samples per second, such as 16000, not {sample_rate!r}")
     raw_rate = int(sample_rate) if raw else None
     if isinstance(source, Microphone):
-        return "microphone", _at_our_rate(_microphone(source.device))
+        rate, blocks = open_microphone(source.device)
+        return "microphone", _at_our_rate(_frames(blocks, rate))
     if isinstance(source, str | os.PathLike):
         name, file = _open_path(source)
         return name, _at_our_rate(_decoded(file, name, raw_rate, owned=True))
@@ -64,7 +55,7 @@ def open_incoming(
     stream: Any = source
     if hasattr(source, "read"):
         return "stream", _at_our_rate(_decoded(stream, "stream", raw_rate))
-    return "stream", _at_our_rate(_frame(block, int(sample_rate)) for block in stream)
+    return "stream", _at_our_rate(_frames((block for block in stream), int(sample_rate)))
 
 
 def _open_path(path: str | os.PathLike[str]) -> tuple[str, IO[bytes]]:
@@ -81,21 +72,29 @@ def _open_path(path: str | os.PathLike[str]) -> tuple[str, IO[bytes]]:
 
 def _decoded(file: IO[bytes], name: str, raw_rate: int | None, owned: bool = False) -> Frames:
     options = NO_PROTOCOLS | HASTE | ({"sample_rate": str(raw_rate)} if raw_rate else {})
-    pipe: Any = SimpleNamespace(read=getattr(file, "read1", file.read))
+    head, read = BytesIO(), getattr(file, "read1", file.read)
+    pipe: Any = SimpleNamespace(read=lambda size: head.read(size) or read(size))
     advice = "send WAV, Ogg, WebM, FLAC or MP3, or give the rate of bare samples with --raw"
     unreadable = SatError(f"{name}: holds no audio that can be read as it arrives; {advice}")
     with ExitStack() as stack:
         if owned:
             stack.enter_context(file)
         try:
+            if not raw_rate and _is_open_ended_wav(read, head):
+                options["ignore_length"] = "1"
+            head.seek(0)
             container = av.open(
                 pipe, "r", "s16le" if raw_rate else None, container_options=options, **LENIENT_TAGS
             )
         except (av.FFmpegError, OSError) as error:
             raise unreadable from error
-        tracks, damaged, frame = stack.enter_context(container).streams.audio, list[float](), None
-        if tracks and tracks[0].codec_context is not None:
-            for _, frame in read_frames(container, tracks[0], damaged):
+        stack.enter_context(container)
+        damaged, frame = list[float](), None
+        if container.streams.audio:
+            track, notices = choose_track(container, name, None)
+            for notice in notices:
+                progress.notice(f"{name}: {notice.partition(';')[0]}")  # Live has no --track.
+            for _, frame in read_frames(container, track, damaged):
                 yield frame
     if frame is None:
         raise unreadable
@@ -103,74 +102,66 @@ def _decoded(file: IO[bytes], name: str, raw_rate: int | None, owned: bool = Fal
         progress.notice(f"{name}: damaged audio was skipped, first at {damaged[0]:.0f} s")
 
 
-def _microphone(device: int | str | None) -> Frames:
-    require("live", "sounddevice")
-    try:
-        import sounddevice
-    except OSError as error:
-        raise SatError(f"microphone: {error}; install it, as libportaudio2 on Debian") from error
-    queue: SimpleQueue[tuple[Floats, bool]] = SimpleQueue()
+def _is_open_ended_wav(read: Callable[[int], bytes], head: BytesIO) -> bool:
+    """Whether a stream is WAV whose header promises nothing after the sound.
 
-    def take(block: Floats, frames: int, time: object, status: Any) -> None:
-        queue.put((block.copy(), status.input_overflow))
+    A writer can't go back in a pipe, so the length in such a header may be that of its first
+    block alone. What this reads is added to `head`.
+    """
 
-    try:
-        rate = int(sounddevice.query_devices(device, "input")["default_samplerate"])
-        stream = sounddevice.InputStream(rate, int(rate * BLOCK_SECONDS), device, 1, callback=take)
-        stream.start()
-    except (sounddevice.PortAudioError, ValueError) as error:
-        cause = "there is none" if str(error).endswith(" -1") else " ".join(str(error).split())
-        raise SatError(f"microphone: {cause}; python -m sounddevice lists the devices") from error
+    def take(size: int) -> bytes:
+        start = head.tell()
+        while (missing := start + size - head.tell()) and head.write(read(min(missing, 1 << 16))):
+            pass
+        return head.getbuffer()[start:].tobytes()
 
-    def frames() -> Frames:
-        try:
-            yield from (_frame(block, rate) for block in _checked(queue))
-        finally:
-            stream.close()
-
-    return frames()
+    riff = take(12)
+    if (riff[:4], riff[8:]) != (b"RIFF", b"WAVE"):
+        return False
+    while len(chunk := take(8)) == 8:
+        length = int.from_bytes(chunk[4:], "little")
+        length += length % 2
+        if chunk[:4] == b"data":
+            return not length or head.tell() + length >= 8 + int.from_bytes(riff[4:8], "little")
+        take(length)
+    return False
 
 
-def _checked(queue: SimpleQueue[tuple[Floats, bool]]) -> Iterator[Floats]:
-    """The microphone's blocks, with a notice of anything that spoils the recording."""
-    blocks, mute, overflowed = 0, True, False
-    while True:
-        try:
-            block, overflow = queue.get(timeout=DEAD_SECONDS)
-        except Empty:
-            raise SatError("microphone: has stopped giving sound") from None
-        blocks, mute = blocks + 1, mute and not block.any()
-        if mute and blocks == round(MUTE_SECONDS / BLOCK_SECONDS):
-            progress.notice("The microphone gives silence: is it muted, or denied to this program?")
-        if overflow and not overflowed:
-            overflowed = True
-            progress.notice(f"The sound system lost some sound at {blocks * BLOCK_SECONDS:.0f} s")
-        yield block
+def _frames(blocks: Generator[NDArray[Any], None, None], rate: int) -> Frames:
+    """Arrays name no channels, so theirs are mixed here, with equal weights."""
+    mixer = cache(lambda channels: LiveMix(np.ones(channels)))
+    with closing(blocks):
+        for block in blocks:
+            channels = _channels(block)
+            if channels.size:
+                mono = mixer(len(channels))(channels)
+                frame = av.AudioFrame.from_ndarray(mono[None], "fltp", "mono")
+                frame.sample_rate = rate
+                yield frame
 
 
-def _frame(block: NDArray[Any], rate: int) -> av.AudioFrame:
+def _channels(block: NDArray[Any]) -> NDArray[np.float32]:
+    """As [channels, samples], with a full scale of 1."""
     kind = block.dtype if isinstance(block, np.ndarray) and block.ndim in (1, 2) else None
     if kind is None or not (kind.kind == "f" or kind == np.int16):
         shapes = "[samples] or [samples, channels]"
         raise TypeError(f"source must give float or int16 arrays, {shapes}, not {block!r:.40}")
-    mono = (block if block.ndim == 1 else block.mean(axis=1)) / (2**15 if kind == np.int16 else 1)
-    frame = av.AudioFrame.from_ndarray(mono.astype(np.float32)[None], "fltp", "mono")
-    frame.sample_rate = rate
-    return frame
+    channels = np.atleast_2d(block.T)
+    check_limits("stream", channels=len(channels))
+    return np.nan_to_num(channels / (2**15 if kind == np.int16 else 1)).astype(np.float32)
 
 
 def _at_our_rate(frames: Frames) -> Generator[Floats, None, None]:
     def mixed(resampled: list[av.AudioFrame]) -> Iterator[Floats]:
-        return (frame.to_ndarray().mean(axis=0) for frame in resampled if frame is not None)
+        return (mixer(np.nan_to_num(f.to_ndarray())) for f in resampled if f is not None)
 
-    form, resampler = None, av.AudioResampler()
-    try:
+    form, resampler, mixer = None, av.AudioResampler(), LiveMix(np.ones(1))
+    with closing(frames):
         for frame in frames:
             if form != (form := (frame.format.name, frame.layout.name, frame.sample_rate)):
                 yield from mixed(resampler.resample(None))
                 resampler = av.AudioResampler("fltp", frame.layout, RATE)
+                mixer = LiveMix(channel_weights(frame.layout))
             frame.pts = None
             yield from mixed(resampler.resample(frame) if frame.samples else [])
         yield from mixed(resampler.resample(None))
-    finally:
-        frames.close()

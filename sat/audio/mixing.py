@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import av
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,7 +13,9 @@ from sat.audio.tape import bounds
 FRAME = RATE // 50  # samples: levels are measured every 20 ms
 BLOCK = 500 * FRAME  # samples read at a time
 POLARITY_STEP = RATE // 2  # samples
+LIVE_STEPS = 120  # that live mixing remembers: a minute
 CLEAR_CORRELATION = 0.8  # Two microphones in a room seldom reach this by chance.
+CENTRE_WEIGHT = 2.0  # Surround sound has its dialogue in the centre, and music all round.
 USUAL_LEVELS = (10 ** (-30 / 20), 1.0)  # RMS of the loud frames; anything between is left alone
 TARGET_LEVEL = 10 ** (-15 / 20)
 
@@ -52,6 +55,34 @@ def mix(channels: Sequence[Samples], weights: Floats | None = None) -> Samples:
     weights = np.ones(len(channels)) if weights is None else weights
     gains = _polarities(channels) * weights / weights.sum()
     return Blend(channels, gains.astype(np.float32), POLARITY_STEP, max(map(len, channels)))
+
+
+def channel_weights(layout: av.AudioLayout) -> Floats:
+    return np.where([channel.name == "FC" for channel in layout.channels], CENTRE_WEIGHT, 1.0)
+
+
+class LiveMix:
+    """`mix` for sound that is still arriving: a block's signs come from it and the latest steps."""
+
+    def __init__(self, weights: Floats) -> None:
+        self._weights = weights / weights.sum()
+        self._products = np.zeros((1, len(weights), len(weights)))  # The last step is still open.
+        self._filled = 0  # samples in that step
+        self._gains: Floats | None = None
+
+    def __call__(self, block: Floats) -> Floats:
+        """From [channels, samples] to [samples]."""
+        if len(block) == 1:
+            return block.ravel()
+        if self._filled >= POLARITY_STEP:
+            recent = self._products[-LIVE_STEPS:]
+            self._products, self._filled = np.concatenate([recent, 0 * recent[:1]]), 0
+        self._products[-1] += _products(block[:, None])[0]
+        self._filled += block.shape[1]
+        gains = _signs(self._products)[-1] * self._weights
+        glide = np.linspace(gains if self._gains is None else self._gains, gains, block.shape[1])
+        self._gains = gains
+        return np.asarray(np.einsum("ci,ic->i", block, glide), np.float32)
 
 
 def at_usual_level(samples: Samples) -> Samples:
@@ -100,11 +131,19 @@ def _polarities(channels: Sequence[Samples]) -> Floats:
         for row, channel in zip(block, channels, strict=True):
             samples = channel[start : start + BLOCK]
             row[: len(samples)] = samples
-        steps = np.diff(block.reshape(len(channels), -1, POLARITY_STEP))  # free of offset and hum
-        rows.append(np.einsum("asi,bsi->sab", steps, steps))
-    products = np.concatenate(rows).astype(np.float64)  # [steps, channels, channels]
+        rows.append(_products(block.reshape(len(channels), -1, POLARITY_STEP)))
+    return _signs(np.concatenate(rows))
+
+
+def _products(steps: Floats) -> Floats:
+    """From [channels, steps, samples] to each step's dot products, [steps, channels, channels]."""
+    slopes = np.diff(steps)  # free of offset and hum
+    return np.asarray(np.einsum("asi,bsi->sab", slopes, slopes), np.float64)
+
+
+def _signs(products: Floats) -> Floats:
     signs = np.ones(products.shape[:2])
-    for index in range(1, len(channels)):
+    for index in range(1, products.shape[1]):
         before = signs[:, :index]
         shared = np.einsum("sa,sa->s", before, products[:, :index, index])
         power = np.einsum("sa,sab,sb->s", before, products[:, :index, :index], before)

@@ -10,7 +10,7 @@ from sat.cli.transcribe import Formats
 from sat.options import Options
 
 
-@with_options("track", "channels", "words", "turns", "speech", "xvectors", "segments")
+@with_options("track", "channels", "words", "turns", "speech", "xvectors", "segments", "translate")
 def command(
     options: Options,
     source: Annotated[

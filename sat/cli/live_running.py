@@ -1,5 +1,6 @@
 """What `sat live` does: record and show, then make the files as `sat transcribe` would."""
 
+import errno
 import os
 import signal
 import sys
@@ -9,7 +10,7 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from sat.audio.incoming import Microphone
+from sat.audio.microphone import Microphone
 from sat.batch import running as batch
 from sat.batch.outputs import Destination
 from sat.batch.plan import plan
@@ -25,6 +26,8 @@ from sat.pipeline.entry import Pipeline
 from sat.pipeline.live import Live, live
 from sat.pipeline.live_flow import Event
 from sat.transcript import Transcript, Word
+
+CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)  # Windows gives the second.
 
 
 def run(
@@ -83,7 +86,9 @@ def _show(session: Live, jsonl: bool, kept: list[Word] | None) -> None:
 
     try:
         show(events(), jsonl)
-    except BrokenPipeError:  # The reader has gone, which ends the recording as Ctrl-C does.
+    except OSError as error:  # If the reader has gone, that ends the recording as Ctrl-C does.
+        if error.errno not in CLOSED_PIPE:
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         session.stop()
         show(events(), jsonl)

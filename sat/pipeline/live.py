@@ -10,7 +10,8 @@ from typing import Self, Unpack
 
 from kaldi_stage.types import RATE, Floats, ModelError
 from sat import progress
-from sat.audio.incoming import Incoming, Microphone, open_incoming
+from sat.audio.incoming import Incoming, open_incoming
+from sat.audio.microphone import Microphone
 from sat.audio.spool import Spool
 from sat.errors import SatError, as_sat_error
 from sat.files import StrPath, as_path
@@ -20,7 +21,7 @@ from sat.pipeline.live_flow import LONGEST_STEP, SHORTEST_STEP, Event, Flow
 from sat.runtime.workers import PATIENCE, Workers
 from sat.text.languages import check_language
 
-WHOLE_RECORDINGS_ONLY = ("words", "turns", "speech", "xvectors", "track")
+WHOLE_RECORDINGS_ONLY = ("words", "turns", "speech", "xvectors", "track", "translate")
 BEHIND_SECONDS = 5.0  # worth a notice
 MOST_THREADS = 2  # one for the words and one for the speakers
 

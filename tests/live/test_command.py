@@ -1,17 +1,19 @@
 """`sat live`, with a pipe for a microphone."""
 
+import errno
 import json
 import signal
 import subprocess
 import sys
 import wave
+from unittest.mock import Mock
 
 import pytest
 from audio_inputs import RATE
 from fixtures.server import SMALL, until
 
 import sat
-from sat.cli import live_display
+from sat.cli import live_display, live_running
 
 COMMAND = [sys.executable, "-m", "sat", "live", "-", "--raw", "16000", "--name", "talk", *SMALL]
 posix = pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
@@ -65,6 +67,22 @@ def test_the_live_words_can_stand_in_the_files(command, clip, here):
     transcript = sat.load(here / "kept.json")
     assert transcript.run.settings["words"] is True
     assert transcript.text == " ".join(line.partition(": ")[2] for line in printed)
+
+
+@pytest.mark.parametrize("code", [errno.EPIPE, errno.EINVAL])  # The second is Windows'.
+def test_a_reader_who_leaves_ends_the_recording_and_no_word_is_lost(monkeypatch, tmp_path, code):
+    class Session:
+        stop, events = Mock(), iter([sat.Event("final", (sat.Word(" a", 0, 1),))] * 3)
+
+        def __iter__(self):
+            return self.events
+
+    kept = []
+    with (tmp_path / "out").open("w") as stdout:
+        monkeypatch.setattr(sys, "stdout", stdout)
+        monkeypatch.setattr(stdout, "flush", Mock(side_effect=[OSError(code, "closed"), *[0] * 9]))
+        live_running._show(Session(), True, kept)
+    assert Session.stop.called and len(kept) == 3
 
 
 @pytest.mark.parametrize(
