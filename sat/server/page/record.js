@@ -1,138 +1,142 @@
 // The Record button: the microphone goes to the server as it is heard, and the words come back.
-import { clock, download, element, shownName, tinted } from "dom.js";
-import { toast } from "parts.js";
+import { clock, element } from "dom.js";
+import { Captions } from "record-captions.js";
+import { Microphone } from "record-microphone.js";
+import { Upload } from "record-upload.js";
 import { ask, pause } from "server.js";
 
-const PART_MILLISECONDS = 200;
-const RETRY_MILLISECONDS = 1000;
-const MOST_PIECES = 1000; // in one part, after the server has been away
-const MOST_LINES = 200; // on the page; the transcript will have them all
-// A meeting's far voices are what a call's clean-up removes.
-const SOUND = { audio: { channelCount: 1, echoCancellation: false, noiseSuppression: false } };
-const REFUSALS = {
-  NotAllowedError: "The browser wasn't allowed to use the microphone.",
-  NotFoundError: "There is no microphone.",
-  NotReadableError: "Another program has the microphone.",
-};
+const LOOK_MILLISECONDS = 2000; // between looks for other tabs' recordings
+const INVITATION = "Or transcribe a conversation as it happens.";
+
+const setText = (node, text) => node.textContent !== text && (node.textContent = text);
+const timeOf = ({ started }) => new Date(1000 * started).toLocaleTimeString([], { timeStyle: "short" });
 
 export function bindRecord(container, { settings, refresh }) {
-  const label = element("span", {}, "Record");
-  const button = element("button", { id: "record-button" }, element("span", { className: "dot" }), label);
-  const time = element("b");
-  const status = element("small", { role: "status" }, "Or transcribe a conversation as it happens.");
-  const lines = element("div", { id: "live-words", hidden: true, tabIndex: 0, role: "region", ariaLabel: "Live words" });
-  container.append(element("div", { className: "row" }, button, time, status), lines);
-  let recorder = null;
+  new Recorder(container, settings, refresh).watchOtherTabs();
+}
 
-  async function record() {
-    if (!navigator.mediaDevices) throw new Error("Browsers record only on localhost, or over HTTPS.");
-    const chosen = await settings();
-    const microphone = await navigator.mediaDevices.getUserMedia(SOUND);
-    try {
-      const [captions, start] = [new Captions(lines), performance.now()];
-      recorder = new MediaRecorder(microphone);
-      container.className = "recording";
-      label.textContent = "Stop";
-      button.disabled = false;
-      button.focus();
-      for await (const { events, notice } of exchange(recorder, chosen)) {
-        const recording = recorder.state === "recording";
-        events.forEach((event) => captions.show(event));
-        if (recording) time.textContent = clock((performance.now() - start) / 1000);
-        const text = notice || (recording ? "Recording. The words are a draft until you stop." : "Finishing…");
-        if (status.textContent !== text) status.textContent = text;
-      }
-      status.textContent = "The recording is in the library, where it gets its full transcript.";
-    } finally {
-      microphone.getTracks().forEach((track) => track.stop());
-      refresh();
+class Recorder {
+  #microphone = null;
+  #uploads = new Set();
+  #title = document.title;
+  #others = []; // what the server says other tabs are recording
+
+  constructor(container, settings, refresh) {
+    Object.assign(this, { container, settings, refresh });
+    this.label = element("span", {}, "Record");
+    this.button = element("button", { id: "record-button" }, element("span", { className: "dot" }), this.label);
+    this.time = element("b");
+    this.level = element("meter", { hidden: true, ariaLabel: "Microphone level" });
+    this.status = element("small", { role: "status" }, INVITATION);
+    this.problem = element("p", { id: "record-problem", className: "problem", role: "alert" });
+    [this.held, this.elsewhere] = ["held-sound", "other-recordings"].map((id) => element("ul", { id }));
+    this.words = element("div", { id: "live-words", hidden: true, tabIndex: 0, role: "region", ariaLabel: "Live words" });
+    this.badge = element("a", { id: "record-badge", href: "#library", hidden: true });
+    const row = element("div", { className: "row" }, this.button, this.time, this.level, this.status);
+    container.append(row, this.problem, this.held, this.elsewhere, this.words);
+    document.querySelector("header.bar").append(this.badge);
+
+    this.button.onclick = ({ detail }) => {
+      if (detail > 1) return; // A double click would stop what it started.
+      if (this.#microphone) this.#microphone.stop();
+      else this.#record();
+    };
+    addEventListener("beforeunload", (event) => {
+      if (this.#microphone || [...this.#uploads].some((upload) => !upload.stored)) event.preventDefault();
+    });
+    addEventListener("click", ({ target }) => {
+      const link = this.#uploads.size && target.closest("a[href^='/']");
+      if (link) link.target = "_blank";
+    });
+  }
+
+  /** Show what other tabs are recording, and finish what closed ones left. */
+  async watchOtherTabs() {
+    for (; ; await pause(LOOK_MILLISECONDS)) {
+      Upload.resumeAbandoned((upload) => this.#send(upload));
+      if (document.hidden) continue;
+      const own = new Set([...this.#uploads].map((upload) => upload.details.id));
+      const others = (await ask("GET", "/live").catch(() => [])).filter(({ id }) => !own.has(id) && id !== this.latest?.details.id);
+      if (JSON.stringify(others) !== JSON.stringify(this.#others)) this.elsewhere.replaceChildren(...others.map((other) => this.#otherLine(other)));
+      this.#others = others;
+      this.#draw();
     }
   }
 
-  button.onclick = async ({ detail }) => {
-    if (detail > 1) return; // A double click would stop what it started.
-    button.disabled = true;
-    if (recorder) return recorder.stop();
+  async #record() {
+    this.button.disabled = true;
+    this.problem.textContent = "";
     try {
-      await record();
+      const chosen = await this.settings();
+      const microphone = await Microphone.open();
+      await Upload.begin(chosen, (upload) => this.#listen(microphone, upload));
     } catch (error) {
-      status.textContent = "";
-      toast(REFUSALS[error.name] ?? error.message);
+      this.problem.textContent = error.message;
+      this.button.disabled = false;
     }
-    recorder = null;
-    container.className = time.textContent = "";
-    label.textContent = "Record";
-    button.disabled = false;
-  };
-  addEventListener("beforeunload", (event) => recorder && event.preventDefault());
-  addEventListener("click", ({ target }) => {
-    const link = recorder && target.closest("a[href^='/']");
-    if (link) link.target = "_blank";
-  });
-}
-
-/** Send what `recorder` hears, and yield each reply. Sound waits here while the server is away. */
-async function* exchange(recorder, settings) {
-  const [unsent, whole] = [[], []];
-  let [stopped, wake] = [false, () => {}];
-  recorder.ondataavailable = ({ data }) => wake(unsent.push(data), whole.push(data));
-  recorder.onstop = () => wake((stopped = true));
-  recorder.start(PART_MILLISECONDS);
-  const { id } = await ask("POST", "/live", settings);
-  for (let part = 0; ; part++) {
-    // The recorder's own events set the pace, since a hidden tab's timers are slowed.
-    if (!unsent.length) await (stopped ? pause(PART_MILLISECONDS) : new Promise((resolve) => (wake = resolve)));
-    const sound = new Blob(unsent.splice(0, MOST_PIECES));
-    const parameters = stopped && !unsent.length ? { last: 1 } : {};
-    let news = null;
-    while (!news) {
-      try {
-        news = await ask("POST", `/live/${id}/${part}`, parameters, sound);
-      } catch (error) {
-        if (error.status) throw rescue(whole, error.message);
-        yield { events: [], notice: "The server doesn't answer. The sound is held until it does." };
-        await pause(RETRY_MILLISECONDS);
-      }
-    }
-    if (news.error || (news.done && !stopped)) throw rescue(whole, news.error || "The server has ended this recording.");
-    yield news;
-    if (news.done) return;
-  }
-}
-
-/** The server may lack the end of a recording that failed, so the browser saves its own copy. */
-function rescue(pieces, cause) {
-  if (!pieces.some((piece) => piece.size)) return new Error(cause);
-  download(new Blob(pieces), `Recording.${pieces[0].type.match(/mp4|ogg/) ?? "webm"}`);
-  return new Error(`${cause.replace(/\.?$/, ".")} All of the sound is in your downloads.`);
-}
-
-/** A line for each turn. Partial words are faint, and the next event replaces them. */
-class Captions {
-  #slots = new Map();
-
-  constructor(box) {
-    this.box = box;
-    box.replaceChildren();
-    box.hidden = false;
   }
 
-  show({ type, words }) {
-    const { box } = this;
-    const following = box.scrollHeight - box.scrollTop - box.clientHeight < 40;
-    box.querySelectorAll(".partial").forEach((node) => node.remove());
-    for (const { text, speaker } of words) {
-      if (box.lastChild?.speaker !== speaker) box.append(this.#line(speaker, type));
-      box.lastChild.lastChild.append(type === "final" ? text : element("span", { className: type }, text));
-    }
-    box.lastChild?.normalize();
-    while (box.children.length > MOST_LINES) box.firstChild.remove();
-    if (following) box.scrollTop = box.scrollHeight;
+  async #listen(microphone, upload) {
+    [this.#microphone, this.latest] = [microphone, upload];
+    const recording = microphone.record((piece) => {
+      upload.add(piece);
+      this.#draw();
+    });
+    recording.then((problem) => {
+      upload.stop();
+      this.#microphone = null;
+      this.problem.textContent = problem;
+      this.status.textContent = "Finishing…";
+      this.#draw();
+    });
+    this.status.textContent = "Recording.";
+    this.button.disabled = false;
+    this.button.focus();
+    this.#draw();
+    await this.#send(upload, new Captions(this.words));
   }
 
-  #line(speaker, className) {
-    if (!this.#slots.has(speaker)) this.#slots.set(speaker, this.#slots.size);
-    const parts = [element("b", { dir: "auto" }, shownName(speaker)), element("span", { dir: "auto" })];
-    return tinted(element("p", { className, speaker }, ...parts), this.#slots.get(speaker));
+  /** Only a recording that this tab is making has `captions`. */
+  async #send(upload, captions = null) {
+    const text = element("span", { role: "status" });
+    const line = element("li", { className: "problem" }, text, element("button", { onclick: () => upload.download() }, "Download the sound"));
+    this.#uploads.add(upload);
+    let reply;
+    for await (reply of upload.replies()) {
+      const { problem, events = [], notice } = reply;
+      const keeper = upload.stored ? "This browser keeps the sound, even if you close the page," : "Keep this page open: it holds the sound,";
+      if (problem) setText(text, `${problem} ${keeper} and tries again.`);
+      if (!problem) line.remove();
+      else if (!line.isConnected) this.held.append(line);
+      if (upload !== this.latest) continue;
+      events.forEach((event) => captions.show(event));
+      if (!upload.stopped) setText(this.status, notice || "Recording. The words are a draft until you stop.");
+      else setText(this.status, problem ? "Stopped." : "Finishing…");
+    }
+    this.#uploads.delete(upload);
+    const name = captions ? "The recording" : `The recording of ${timeOf(upload.details)} ended when its page closed. It`;
+    if (!this.#microphone) this.status.textContent = reply.empty ? "Nothing was recorded." : `${name} is in the library, where it gets its full transcript.`;
+    this.refresh();
+  }
+
+  #otherLine(recording) {
+    if (recording.active) return element("li", {}, `Another tab has been recording since ${timeOf(recording)}.`);
+    const onclick = () => ask("POST", `/live/${recording.id}/end`).then(this.refresh, (error) => (this.problem.textContent = error.message));
+    const text = `The recording of ${timeOf(recording)} was interrupted. Unless its page goes on, it is added to the library shortly.`;
+    return element("li", {}, element("span", {}, text), element("button", { onclick }, "Add it now"));
+  }
+
+  #draw() {
+    const microphone = this.#microphone;
+    const time = microphone ? clock(microphone.seconds) : "";
+    const badge = microphone ? `Recording ${time}` : this.#others.some((other) => other.active) ? "Recording in another tab" : "";
+    this.container.className = microphone ? "recording" : "";
+    setText(this.label, microphone ? "Stop" : "Record");
+    setText(this.time, time);
+    setText(this.badge, badge);
+    this.badge.hidden = !badge;
+    Object.assign(this.level, { hidden: !microphone, value: microphone?.level ?? 0 });
+    if (microphone) setText(this.problem, microphone.warning);
+    document.title = microphone ? `● Recording · ${this.#title}` : this.#title;
   }
 }
