@@ -1,6 +1,5 @@
 """The review page, opened from disk in Chromium."""
 
-import json
 import wave
 from dataclasses import replace
 
@@ -11,9 +10,19 @@ from transcripts import HOSTILE, of_example, spoken
 from sat.editor.doubts import places_to_check
 from sat.formats.native import load
 from sat.formats.rttm import read_rttm
+from sat.layout.guesses import guess_notice
 from sat.transcript import Run, Transcript, Turn, Word
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs playwright").expect
+# The least distance in Oklab between any two of some elements' colours.
+NEAREST_COLOURS = """(all) => {
+  const points = all.map((node) => {
+    const [light, chroma, hue] = getComputedStyle(node).backgroundColor.match(/[0-9.]+/g);
+    return [light, chroma * Math.cos(hue * Math.PI / 180), chroma * Math.sin(hue * Math.PI / 180)];
+  });
+  const distance = (a, b) => Math.hypot(...a.map((value, axis) => value - b[axis]));
+  return Math.min(...points.flatMap((a, at) => points.slice(0, at).map((b) => distance(a, b))));
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -161,6 +170,27 @@ def test_find_and_replace_keeps_punctuation_and_other_words(tab, tmp_path):
     assert saved(tab, tmp_path).text == "John Lee, meet Jones. Is jon's e-mail here? Ask Jón."
 
 
+@pytest.mark.parametrize("whole", [True, False])
+def test_replace_leaves_its_own_result_and_mends_a_sentence(tab, tmp_path, whole):
+    opened(tab, spoken(("1", "Berg met Anna Berg. Uh, and Berg left.")), tmp_path)
+    tab.keyboard.press("r")
+    tab.get_by_label("Whole words").set_checked(whole)
+    for old, new, presses in ("Berg", "Anna Berg", 4), ("uh", "", 1):
+        tab.get_by_label("Replace with").fill(new)
+        tab.get_by_role("searchbox").fill(old)
+        for _ in range(presses):
+            tab.get_by_label("Replace with").press("Enter")
+    assert saved(tab, tmp_path).text == "Anna Berg met Anna Berg. And Anna Berg left."
+
+
+def test_a_name_that_nearly_fitted_is_offered(tab, tmp_path):
+    run = Run(notices=(guess_notice("2", "Ann Lee"),))
+    opened(tab, replace(spoken(("1", "a"), ("2", "b")), run=run), tmp_path)
+    tab.get_by_role("button", name="Is this Ann Lee?").click()
+    expect(tab.locator(".guess:visible")).to_have_count(0)
+    assert saved(tab, tmp_path).speakers == ("1", "Ann Lee")
+
+
 def test_a_search_hit_is_the_selection_and_escape_clears_the_search(page):
     word(page, "Welcome").click()
     page.keyboard.press("/")
@@ -193,6 +223,72 @@ def test_the_tour_visits_unsure_speakers_and_then_unsure_words(tab, talk, tmp_pa
     expect(tab.locator(".selected")).to_have_text(["two", "hives"])
     tab.keyboard.press("c")
     assert places_to_check(saved(tab, tmp_path)) == 1
+
+
+def test_right_clears_only_the_doubt_that_is_shown(tab, tmp_path):
+    words = Word(" a", 0, 1, "1", 0.1, 0.1), Word(" b", 1, 2, "2", 0.1, 0.2)
+    opened(tab, Transcript(words, id="talk"), tmp_path)
+    tab.keyboard.press("n")
+    expect(tab.locator("#doubts")).to_contain_text("sure of the speaker")
+    tab.keyboard.press("c")
+    tab.locator("#check-wording").uncheck()
+    word(tab, "b").click()
+    tab.keyboard.press("c")
+    assert [(w.confidence, w.speaker_confidence) for w in saved(tab, tmp_path).words] == [
+        (0.1, 1),
+        (0.1, 1),
+    ]
+
+
+def test_shift_click_keeps_the_first_word_wherever_that_was_clicked(tab, tmp_path):
+    opened(tab, spoken(("1", "So I think not.")), tmp_path)
+    box = word(tab, "I").bounding_box()
+    word(tab, "I").click(position={"x": box["width"] - 3.5, "y": 8})
+    word(tab, "not.").click(modifiers=["Shift"], delay=200)
+    expect(tab.locator(".selected")).to_have_text(["I", "think", "not."])
+
+
+def test_correcting_two_paragraphs_says_that_it_opens_one(chat):
+    select(chat, "bees?", "keeps")
+    chat.get_by_role("button", name="Correct").click()
+    expect(chat.get_by_label("Corrected text")).to_have_text("bees?")
+    expect(chat.locator("#toast")).to_contain_text("one paragraph at a time")
+
+
+def test_space_plays_after_a_dialog_that_the_mouse_opened(page):
+    page.get_by_role("button", name="Add words").click()
+    page.get_by_role("button", name="Cancel").click()
+    page.keyboard.press("Space")
+    expect(page.get_by_role("button", name="Pause")).to_be_visible()
+    expect(page.locator("#adding")).to_be_hidden()
+
+
+def test_words_that_exports_leave_out_are_faint_and_can_be_kept(tab, tmp_path):
+    opened(tab, replace(spoken(("1", "We um met uh there.")), id="talk", language="en"), tmp_path)
+    expect(tab.locator("#text .left-out")).to_have_text(["um", "uh"])
+    tab.get_by_role("searchbox").fill("we met there")
+    expect(tab.locator(".selected")).to_have_count(5)
+    word(tab, "um").click()
+    tab.get_by_role("button", name="Keep in exports").click()
+    tab.reload()
+    expect(tab.locator("#text .left-out")).to_have_text(["uh"])
+    assert "We um met there." in saved(tab, tmp_path).render("txt").decode()
+    select(tab, "We", "met")
+    tab.keyboard.press("s")
+    assert "We met there." in saved(tab, tmp_path).render("txt").decode()
+
+
+def test_estimated_times_are_marked_and_the_json_s_flags_outlive_edits(tab, tmp_path):
+    words = Word(" Um", 0, 1, "1", keep=True), Word(" typed", 1, 2, "1", estimated=True)
+    opened(tab, Transcript(words, language="en", id="talk", translated_from="fr"), tmp_path)
+    expect(tab.locator("#text .estimated")).to_have_text(["typed"])
+    expect(tab.locator("#about-estimated")).to_be_visible()
+    correct(tab, "typed", "written down")
+    select(tab, "Um", "down")
+    tab.get_by_role("button", name="+ New").click()
+    edited = saved(tab, tmp_path)
+    assert edited.translated_from == "fr"
+    assert [(w.keep, w.estimated) for w in edited.words] == [(1, 0), (0, 1), (0, 1)]
 
 
 def test_undo_shows_what_it_changed(page):
@@ -343,25 +439,16 @@ def test_two_tabs_and_a_moved_page_share_unsaved_edits(chat, tmp_path):
     expect(chat.locator("#edits")).to_have_text("2 edits not saved")
 
 
-def test_edits_that_the_first_release_stored_are_taken_over(chat, tmp_path):
-    # The key is the one that release gives this transcript.
-    key = "sat-edits-1:a8dd287f82c0bf1bc6d594cdc0801de4b28f0450372dd0f3b4523ba09109daa6"
-    edits = [
-        {"kind": "rename", "slot": 0, "from": "1", "to": "Ann"},
-        {"kind": "correct", "position": 6, "text": " twenty one"},
-        {"kind": "assign", "first": 6, "last": 7, "slot": 2},
-        {"kind": "correct", "position": 9, "text": ""},
-        {"kind": "merge", "slot": 1, "into": 0},
-    ]
-    stored = json.dumps({"edits": edits, "done": 4, "saved": 0})
-    chat.evaluate("([key, stored]) => localStorage.setItem(key, stored)", [key, stored])
-    for _ in range(2):
-        chat.reload()
-        assert shown(chat) == [
-            ("Ann", "How are the bees?"), ("Speaker 2", "Jon keeps"),
-            ("Speaker 3", "twenty one hives."), ("Ann", "Good Jon."),
-        ]  # fmt: skip
-        expect(chat.locator("#edits")).to_have_text("4 edits not saved")
+def test_undo_after_a_reload_is_the_tab_s_own(chat):
+    other = chat.context.new_page()
+    other.goto(chat.url)
+    correct(chat, "two", "three")
+    correct(other, "bees?", "wasps?")
+    expect(word(chat, "wasps?")).to_be_visible()
+    chat.reload()
+    chat.keyboard.press("Control+z")
+    expect(word(other, "two")).to_be_visible()
+    assert [text for _, text in shown(other)[:2]] == ["How are the wasps?", "Jon keeps two hives."]
 
 
 def test_full_storage_is_shown_and_guarded(chat):
@@ -430,6 +517,7 @@ def test_overlapping_speech_is_read_by_sentence_and_saved_in_its_own_order(tab, 
 def test_a_page_without_sound_takes_only_a_recording_of_its_length(tab, talk, example, tmp_path):
     moved = replace(talk, words=(), source=replace(talk.source, name="gone.opus", path=None))
     tab.goto(moved.write(tmp_path / "a.html").as_uri())
+    expect(tab.locator("#no-sound")).to_contain_text("The recording gone.opus is missing")
     with tab.expect_file_chooser() as chooser:
         tab.get_by_role("button", name="Choose the recording").click()
     with wave.open(str(tmp_path / "short.wav"), "wb") as short:
@@ -462,6 +550,7 @@ def test_five_hours_are_edited_without_building_more_than_a_screen_or_two(tab, t
 def test_ten_long_names_leave_the_text_and_the_controls_in_sight(tab, tmp_path):
     names = [f"Participant from the northern {side} site, {n}" for side in "AB" for n in range(5)]
     opened(tab, spoken(*((name, "word " * 30 + "end.") for name in names)), tmp_path)
+    assert tab.locator("#choices .dot").evaluate_all(NEAREST_COLOURS) > 0.08
     assert len(set(tab.locator("#choices bdi").all_inner_texts())) == 10
     assert tab.locator(".who button, textarea").evaluate_all(
         "all => all.every(e => e.scrollWidth <= e.clientWidth && e.scrollHeight <= e.clientHeight)"
@@ -476,7 +565,9 @@ def test_ten_long_names_leave_the_text_and_the_controls_in_sight(tab, tmp_path):
         tab.mouse.dblclick(box["x"] + 8, box["y"] + 8)
         expect(tab.get_by_label("Corrected text")).to_have_text("end.")
         tab.keyboard.press("Escape")
+        expect(tab.locator("#choices [aria-pressed=true]")).to_be_in_viewport(ratio=0.99)
         for name in (
+            "new-speaker",
             "save",
             "search",
             "play",

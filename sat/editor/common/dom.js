@@ -1,6 +1,7 @@
 // Small helpers for both pages. Users' text only ever enters the page as text nodes.
 
-const HUES = [265, 52, 165, 340, 215, 115, 305, 22];
+// Eight hues are as many as can be told apart. The next eight lie between them, in another shade.
+const HUES = [265, 52, 165, 340, 215, 115, 305, 22, 85, 195, 285, 5, 140, 240, 322, 38];
 
 export const byId = (id) => document.getElementById(id);
 export const embedded = (name) => JSON.parse(byId(`${name}-data`).textContent);
@@ -16,7 +17,8 @@ export function element(tag, properties = {}, ...children) {
 export function tinted(node, slot) {
   const round = Math.floor(slot / HUES.length);
   node.classList.add("voice");
-  node.style.setProperty("--hue", HUES[slot % HUES.length] + 17 * round);
+  node.style.setProperty("--hue", HUES[slot % HUES.length] + 11 * round);
+  node.style.setProperty("--shade", Math.floor(slot / 8) % 2);
   return node;
 }
 

@@ -3,6 +3,8 @@
 //
 // An edit is {label, steps}, and each step has an `old` and a `new`. Swapping them undoes it. A step
 // names what it changes by content, so it also applies to a transcript that has changed elsewhere.
+import { withStep } from "merging.js";
+import { hash, sameTime, wordKey } from "words.js";
 
 export const stateOf = ({ words, turns, speakers }) => withCast({ words, turns, cast: speakers });
 
@@ -12,27 +14,16 @@ export function withCast(state) {
   return { ...state, cast: [...cast] };
 }
 
-export function hash(text) {
-  let [low, high] = [1, 2];
-  for (let index = 0; index < text.length; index++) {
-    low = Math.imul(low ^ text.charCodeAt(index), 16777619);
-    high = Math.imul(high ^ (low >>> 13), 1540483477) + 1;
-  }
-  return (low >>> 0).toString(36) + (high >>> 12).toString(36);
-}
-
-export const wordKey = (word) => (word ? hash(`${word.start} ${word.end} ${word.text}`) : "");
-export const sameTime = (a, b) => a.start === b.start && a.end === b.end;
-const same = (a, b) => a !== undefined && sameTime(a, b) && a.text === b.text && a.speaker === b.speaker;
+const same = (a, b) => sameTime(a, b) && a.speaker === b.speaker;
 
 export function digest({ words, turns }) {
-  const fields = (span) => [span.start, span.end, span.speaker, span.text, span.confidence, span.speaker_confidence];
+  const fields = (span) => [span.start, span.end, span.speaker, span.text, span.confidence, span.speaker_confidence, ...(span.keep ? ["keep"] : [])];
   return hash([...words, ...turns].map(fields).join());
 }
 
 export function reversed(edit) {
   const steps = edit.steps.toReversed().map((step) => ({ ...step, old: step.new, new: step.old }));
-  return { ...edit, back: !edit.back, steps };
+  return { ...edit, back: !edit.back, steps, voices: { old: edit.voices?.new, new: edit.voices?.old } };
 }
 
 /** The steps from one list of words to another, which shares its unchanged words, in order. */
@@ -67,16 +58,8 @@ export function applied(state, { steps }, force = false) {
 
 const APPLY = {
   words(state, step, force) {
-    const spliced = (words, at, count) => ({ ...state, words: words.slice(0, at).concat(step.new, words.slice(at + count)) });
-    const at = step.old.length ? find(state.words, step.old, step.at) : -1;
-    if (at >= 0) return spliced(state.words, at, step.old.length);
-    const inTheWay = (word) => step.old.some((old) => sameTime(old, word) || (old.speaker === word.speaker && holds(old, word)));
-    const words = state.words.filter((word) => !inTheWay(word));
-    const made = step.new.length ? find(state.words, step.new, step.at) >= 0 : words.length === state.words.length;
-    if (made) return state;
-    if (step.old.length && !force) return null;
-    const unmoved = step.at <= words.length && wordKey(words[step.at - 1]) === step.follows;
-    return spliced(words, unmoved ? step.at : placeOf(words, (step.new[0] ?? step.old[0]).start), 0);
+    const words = withStep(state.words, step, force);
+    return words === state.words ? state : words && { ...state, words };
   },
 
   turns(state, step) {
@@ -87,7 +70,8 @@ const APPLY = {
       else turns = turns.flatMap((turn) => outside(turn, old));
     }
     const added = step.new.filter((turn) => !turns.some((other) => same(other, turn)));
-    return { ...state, turns: turns.concat(added).sort((a, b) => a.start - b.start || a.end - b.end) };
+    turns = turns.concat(added).sort((a, b) => a.start - b.start || a.end - b.end);
+    return turns.length === state.turns.length && turns.every((turn, at) => same(turn, state.turns[at])) ? state : { ...state, turns };
   },
 
   name(state, step, force) {
@@ -100,6 +84,7 @@ const APPLY = {
 
   /** Each word is listed, as its key and its index, so that undoing this parts the speakers again. */
   merge(state, step) {
+    if (step.into && step.new === step.into) return { ...state, words: respoken(state.words, (name) => (name === step.old ? step.new : name)) };
     const words = [...state.words];
     let indices = null; // by key, in case the words have moved
     for (const field of ["speaker", "acoustic_speaker"]) {
@@ -115,9 +100,6 @@ const APPLY = {
 
 export const speaks = ({ words, turns }, name) => [turns, words].some((spans) => spans.some((span) => span.speaker === name));
 
-/** Where a word that starts at `time` is stored. */
-export const placeOf = (words, time) => words.findLastIndex((word) => word.start <= time) + 1;
-
 /** Words or turns with their speakers' names passed through `renamed`. */
 export function respoken(spans, renamed) {
   return spans.map((span) => {
@@ -126,16 +108,6 @@ export function respoken(spans, renamed) {
     if (speaker === span.speaker && acoustic === span.acoustic_speaker) return span;
     return { ...span, speaker, ...(acoustic && { acoustic_speaker: acoustic }) };
   });
-}
-
-function find(words, run, likely) {
-  const isAt = (at) => run.every((word, offset) => same(words[at + offset], word));
-  return isAt(likely) ? likely : words.findIndex((word, at) => word.start === run[0].start && isAt(at));
-}
-
-function holds(span, word) {
-  const middle = (word.start + word.end) / 2;
-  return span.start <= middle && middle < span.end;
 }
 
 function outside(turn, hole) {

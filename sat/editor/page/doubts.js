@@ -40,6 +40,13 @@ export class DoubtTour {
       : `${plural(tour.length, "place")} to check`;
   }
 
+  /** The confidences that the selection is marked for: the tour's one if it is here, or else those ticked. */
+  askedOfSelection() {
+    const [place, { first, last }] = [this.#tour().find((doubt) => this.#isVisited(doubt)), this.selection.range];
+    if (place?.first === first && place.last === last) return [place.field];
+    return Object.keys(KINDS).filter((field) => byId(`check-${KINDS[field]}`).checked);
+  }
+
   #isVisited({ field, start, certainty }) {
     return field === this.#visited?.field && start === this.#visited.start && certainty === this.#visited.certainty;
   }

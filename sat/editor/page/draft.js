@@ -3,6 +3,9 @@ import { speaks, stateOf, withCast } from "changes.js";
 import { readingOrder } from "order.js";
 import { paragraphsOf } from "passages.js";
 import { joinedTurns } from "turns.js";
+import { sameWording } from "words.js";
+
+const KEEP_VERSION = 2; // the first version of the JSON that has `keep`
 
 export const textOf = (words) => words.map((word) => word.text).join("").trim();
 export const positionsIn = ({ first, last }) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
@@ -15,11 +18,29 @@ export function quoted(words) {
 /** `state.words` are in the JSON's order. `words` are in the order shown, where each has a position. */
 export class Draft {
   #positions = null;
+  #disfluent = new Map(); // words, by start
 
   /** `limits` has, for each of a word's two confidences, the level below which it is in doubt. */
-  constructor(stored, duration, limits) {
+  constructor(stored, duration, limits, disfluent = []) {
     Object.assign(this, { stored, duration, limits });
+    this.flagDisfluent(stored.words, disfluent);
     this.show(stateOf(stored));
+  }
+
+  /** Python says which of `words` are fillers and stumbles. Returns whether that is news. */
+  flagDisfluent(words, indices) {
+    const changed = words.filter((word) => this.isDisfluent(word)).length !== indices.length || !indices.every((index) => this.isDisfluent(words[index]));
+    this.#disfluent = Map.groupBy(indices.map((index) => words[index]), (word) => word.start);
+    return changed;
+  }
+
+  isDisfluent(word) {
+    return this.#disfluent.get(word.start)?.some((other) => sameWording(other, word)) ?? false;
+  }
+
+  /** Whether readable exports leave it out. */
+  isLeftOut(word) {
+    return !word.keep && this.isDisfluent(word);
   }
 
   show(state) {
@@ -56,13 +77,14 @@ export class Draft {
   }
 
   isDoubtful(word, field) {
-    return word[field] < this.limits[field];
+    return word[field] < this.limits[field] && !this.isLeftOut(word);
   }
 
   /** The transcript JSON, with the edits in it. */
   toDocument() {
     const { words, turns, cast } = this.state;
-    return { ...this.stored, speakers: cast.filter((name) => name && speaks(this.state, name)), turns, words };
+    const version = Math.max(this.stored.version, words.some((word) => word.keep) ? KEEP_VERSION : 0);
+    return { ...this.stored, version, speakers: cast.filter((name) => name && speaks(this.state, name)), turns, words };
   }
 
   /** Runs of words {first, last, field, certainty}, as doubts.py counts them. */

@@ -1,14 +1,14 @@
 // What can be done to the selected words, and showing what an edit or an undo changed.
-import { wordKey } from "changes.js";
 import { byId, clock, element, shownName } from "dom.js";
 import { textOf } from "draft.js";
-import { add, assign, confirm, write } from "edits.js";
+import { add, assign, confirm, toggleKeep, write } from "edits.js";
 import { tell } from "toast.js";
 import { typedInto } from "typing.js";
+import { wordKey } from "words.js";
 
 export class Editor {
-  constructor(journal, view, selection, player) {
-    Object.assign(this, { journal, view, selection, player, draft: journal.draft });
+  constructor(journal, view, selection, player, tour) {
+    Object.assign(this, { journal, view, selection, player, tour, draft: journal.draft });
     selection.addEventListener("open", () => this.correct());
     byId("undo").onclick = () => this.step(-1);
     byId("redo").onclick = () => this.step(1);
@@ -16,8 +16,8 @@ export class Editor {
   }
 
   draw() {
-    byId("undo").disabled = !this.journal.done.length;
-    byId("redo").disabled = !this.journal.undone.length;
+    byId("undo").disabled = !this.journal.history.done.length;
+    byId("redo").disabled = !this.journal.history.undone.length;
   }
 
   assign(speaker) {
@@ -30,7 +30,14 @@ export class Editor {
   }
 
   confirm() {
-    if (this.selection.range) this.journal.record(confirm(this.draft, this.selection.range));
+    if (!this.selection.range) return;
+    const edit = confirm(this.draft, this.selection.range, this.tour.askedOfSelection());
+    if (edit) this.journal.record(edit);
+    else tell("Nothing in the selection is marked as unsure.");
+  }
+
+  toggleKeep() {
+    if (this.selection.range) this.journal.record(toggleKeep(this.draft, this.selection.range));
   }
 
   /** Edit the selection as text, as far as its paragraph goes, or else that `whole` paragraph. */
@@ -39,6 +46,10 @@ export class Editor {
     if (!range) return;
     const paragraph = this.draft.paragraphAt(range.first);
     const { first, last } = whole ? paragraph : { first: range.first, last: Math.min(range.last, paragraph.last) };
+    if (range.last > paragraph.last) {
+      tell("Text is corrected one paragraph at a time. This is the first of the selection.");
+      this.selection.select(first, last);
+    }
     const words = this.draft.words.slice(first, last + 1);
     const field = element("span", { contentEditable: "plaintext-only", role: "textbox", ariaLabel: "Corrected text", enterKeyHint: "done" }, textOf(words));
     this.view.reveal(range.first);
@@ -49,7 +60,7 @@ export class Editor {
       uncover = null;
       if (document.activeElement === field) byId("scroller").focus();
       putBack();
-      this.make(write(this.draft, [{ words, text: field.textContent }]));
+      this.make(write(this.draft, words, field.textContent));
     };
     typedInto(field, take, () => (field.textContent = textOf(words))).focus({ preventScroll: true });
     getSelection().selectAllChildren(field);

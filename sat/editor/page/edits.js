@@ -1,9 +1,11 @@
 // Making each kind of edit from the draft as it stands. Positions are in the order shown.
-import { placeOf, respoken, speaks, turnSteps, wordKey, wordSteps } from "changes.js";
+import { respoken, speaks, turnSteps, wordSteps } from "changes.js";
 import { plural, shownName } from "dom.js";
 import { quoted, textOf } from "draft.js";
+import { replaced } from "replacing.js";
 import { rewritten, spokenAt } from "rewriting.js";
 import { covering, joinedTurns, movedTurns } from "turns.js";
+import { placeOf, wordKey } from "words.js";
 
 export function unusedName({ state }) {
   let number = new Set(state.words.map((word) => word.speaker)).size + 1;
@@ -20,7 +22,7 @@ export function rename(draft, from, to) {
   }
   const apart = asShown(draft, (words) => [from, to].every((name) => words.some((word) => word.speaker === name)));
   const listed = (field) => apart.flatMap((word, index) => (word[field] === from ? [[wordKey(word), index]] : []));
-  const merge = { kind: "merge", old: from, new: to, speaker: listed("speaker"), acoustic_speaker: from ? listed("acoustic_speaker") : [] };
+  const merge = { kind: "merge", old: from, new: to, into: to, speaker: listed("speaker"), acoustic_speaker: from ? listed("acoustic_speaker") : [] };
   const turns = joinedTurns(respoken(state.turns, (name) => (name === from ? to : name)));
   return { label: `${was} merged into ${is}`, steps: [...wordSteps(state.words, apart), merge, ...turnSteps(state.turns, turns)] };
 }
@@ -40,34 +42,43 @@ export function assign(draft, { first, last }, speaker) {
   return between(draft, label, stored, joinedTurns(turns), speaker);
 }
 
-/** The words and their speaker are right as they are. */
-export function confirm(draft, { first, last }) {
+/** Clear the doubts that these words have in any of the confidences in `fields`. */
+export function confirm(draft, { first, last }, fields) {
   const chosen = draft.words.slice(first, last + 1);
-  const unsure = chosen.filter((word) => word.confidence < 1 || word.speaker_confidence < 1);
-  const sure = (word) => [word, [{ ...word, confidence: 1, speaker_confidence: 1 }]];
+  const doubts = (word) => fields.filter((field) => draft.isDoubtful(word, field));
+  const unsure = chosen.filter((word) => doubts(word).length);
+  const sure = (word) => [word, [{ ...word, ...Object.fromEntries(doubts(word).map((field) => [field, 1])) }]];
   return replacing(draft, `${quoted(chosen)} marked as right`, new Map(unsure.map(sure)));
 }
 
-/** Each of `passages` is {words, text}: one speaker's words, and what they are to say. */
-export function write(draft, passages, label = null) {
-  const changes = new Map();
-  for (const { words, text } of passages) {
-    const [first, last] = [words[0], words.at(-1)].map((word) => draft.positionOf(word));
-    const room = {
-      start: draft.nearest(words[0].speaker, first, -1)?.end ?? 0,
-      end: draft.nearest(words[0].speaker, last, 1)?.start ?? draft.duration,
-    };
-    for (const change of rewritten(words, text, room)) changes.set(...change);
-  }
+/** Make the fillers and stumbles among these words stay in exports or, if they all do, leave again. */
+export function toggleKeep(draft, { first, last }) {
+  const chosen = draft.words.slice(first, last + 1).filter((word) => word.keep || draft.isDisfluent(word));
+  const keep = chosen.some((word) => !word.keep) || undefined;
+  const label = `${quoted(chosen)} ${keep ? "kept in" : "left out of"} exports`;
+  return replacing(draft, label, new Map(chosen.filter((word) => word.keep !== keep).map((word) => [word, [{ ...word, keep }]])));
+}
+
+/** `words` are one speaker's, and `text` is what they are to say. */
+export function write(draft, words, text) {
+  const [first, last] = [words[0], words.at(-1)].map((word) => draft.positionOf(word));
+  const room = {
+    start: draft.nearest(words[0].speaker, first, -1)?.end ?? 0,
+    end: draft.nearest(words[0].speaker, last, 1)?.start ?? draft.duration,
+  };
+  const changes = rewritten(words, text, room);
   if (!changes.size) return null;
   const old = [...changes].filter(([word, now]) => !now.includes(word)).map(([word]) => word);
   const added = [...changes.values()].flat().filter((word) => !changes.has(word));
-  label ??= !added.length ? `${quoted(old)} deleted` : !old.length ? `${quoted(added)} added` : `${quoted(old)} changed to ${quoted(added)}`;
+  const label = !added.length ? `${quoted(old)} deleted` : !old.length ? `${quoted(added)} added` : `${quoted(old)} changed to ${quoted(added)}`;
   return replacing(draft, label, changes, covering(draft.state.turns, added.filter((word) => !old.some((other) => other.start <= word.start && word.start <= other.end))));
 }
 
-export function replaceAll(draft, passages, count, text) {
-  return write(draft, passages, `${plural(count, "place")} changed to “${text}”`);
+/** Put `text` in the place of `old` at each of its `hits`. */
+export function replace(draft, hits, old, text) {
+  const what = hits.length === 1 ? `“${old}”` : `“${old}” in ${plural(hits.length, "place")}`;
+  const label = text ? `${what} changed to “${text}”` : `${what} deleted`;
+  return between(draft, label, replaced(draft.state.words, hits, old, text), draft.state.turns);
 }
 
 /** Words that the recogniser missed, starting at `time`. */

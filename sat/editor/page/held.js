@@ -1,20 +1,21 @@
-// Edits that were set aside. They stay in sight until the user applies or discards them.
+// Edits that are held back. They stay in sight until the user applies or discards them.
 import { byId, element, plural } from "dom.js";
 
 const LISTED = 5;
+const STRIPS = { clash: "clashes", missing: "missing" };
 
 export class HeldEdits {
   constructor(journal) {
-    this.journal = journal;
-    for (const list of ["clashes", "missing"]) {
-      const [apply, discard] = byId(list).querySelectorAll("button");
-      apply.onclick = () => journal.resolve(list, true);
-      discard.onclick = () => journal.resolve(list, false);
+    this.log = journal.log;
+    for (const [status, id] of Object.entries(STRIPS)) {
+      const [apply, discard] = byId(id).querySelectorAll("button");
+      apply.onclick = () => journal.resolve(status, true);
+      discard.onclick = () => journal.resolve(status, false);
     }
   }
 
   draw() {
-    const { clashes, missing } = this.journal;
+    const [clashes, missing] = Object.keys(STRIPS).map((status) => this.log.having(status));
     const labels = clashes.slice(0, LISTED).map((edit) => edit.label).join("; ") + (clashes.length > LISTED ? "; …" : "");
     byId("clashes").hidden = !clashes.length;
     byId("clashes").firstElementChild.replaceChildren(

@@ -1,167 +1,178 @@
-// The edits: undone, redone, counted off as they are saved, and kept in the browser until then.
-import { applied, digest, reversed, stateOf } from "changes.js";
-import { forced, newNames, rebased, summary } from "rebasing.js";
-import { keep, keysFrom, recall } from "storage.js";
+// What the page shows is the stored transcript with the log's edits made on it. This keeps it so
+// through edits, undoing, saving, and changes made elsewhere.
+import { digest, reversed, stateOf } from "changes.js";
+import { EditLog } from "log.js";
+import { migrate } from "migration.js";
+import { forced, portable, redone, replayed } from "rebasing.js";
+import { keep, recall, TAB } from "storage.js";
 
-const PREFIX = "sat-edits-2:";
 const HISTORY = 200; // edits that can still be undone after a reload
 
-const blank = () => ({
-  written: [], // On disk: saved in a download, and so not in this page's own copy of the transcript.
-  pending: [], // Not saved. An undo is an edit here too.
-  done: [],
-  undone: [],
-  clashes: [], // Set aside, as the same thing was changed elsewhere.
-  missing: [], // Set aside: saved, but the page was written again without them.
-  sent: null, // A save whose outcome isn't known yet: a summary, and how many of `pending` it holds.
-});
-
-/** Sends "change" when the transcript has changed, and "status" when only its saving has. */
+/**
+ * Sends "change" when the transcript has changed, and "status" when only its saving has. On disk it
+ * sends "outdated" when another tab has written to the log.
+ */
 export class Journal extends EventTarget {
-  kept = true; // Whether the browser has managed to store the edits.
+  #base; // the transcript as it is stored
+  #clashing = []; // Unsaved edits that don't fit it. They are held back once it is known to be current.
 
   /** `key` names the page's place and its recording. Only a page on disk has a time of `writing`. */
   constructor(draft, key, writing) {
     super();
-    const base = draft.state;
-    const saved = summary(base);
-    Object.assign(this, blank(), { draft, key: PREFIX + key, base, saved, page: { digest: saved.digest, writing } });
-    const stored = recall(this.key) ?? (writing && this.#fromBeforeAMove());
-    if (stored) {
-      this.#load(stored);
-      this.#store();
-    }
-    if (writing) addEventListener("storage", (event) => event.key === this.key && this.#followOtherTab());
+    Object.assign(this, { draft, log: new EditLog(key), onDisk: Boolean(writing) });
+    this.#base = draft.state;
+    const page = { digest: digest(this.#base), writing };
+    migrate(this.log, this.#base, page);
+    if (this.onDisk) this.#openOnDisk(page);
+    else this.#removeIfSaved();
+    // Undo is each tab's own. A page on disk that is opened afresh goes on from its last edit.
+    this.history = recall(this.log.prefix, TAB) ?? (this.onDisk && this.log.note("history"));
+    this.history ||= { done: [], undone: [] };
+    keep(this.log.prefix, this.history, TAB);
+    this.#replay();
+  }
+
+  get unsaved() {
+    return this.log.having("unsaved");
   }
 
   /** Make an edit. It may be null, for a change that turned out to be none. */
   record(edit) {
     if (!edit) return;
-    const made = { ...edit, id: Math.random(), back: false };
-    if (this.#make(made)) {
-      this.done.push(made);
-      this.undone = [];
-    }
-    this.#announce("change");
+    const made = portable(edit, this.draft.state);
+    if (made && this.#make(made)) this.history = { done: [...this.history.done, made], undone: [] };
+    this.#announceEdit();
   }
 
   /** Undo with -1, redo with 1. Returns the edit, and whether it still `fits`, if there is one. */
   step(by) {
-    const [from, to] = by < 0 ? [this.done, this.undone] : [this.undone, this.done];
+    const { done, undone } = this.history;
+    const [from, to] = by < 0 ? [done, undone] : [undone, done];
     if (!from.length) return null;
     const original = from.pop();
     const edit = by < 0 ? reversed(original) : original;
     const fits = this.#make(edit);
     if (fits) to.push(original);
-    this.#announce("change");
+    this.#announceEdit();
     return { edit, fits };
   }
 
-  /** Apply, or else forget, the edits that were set aside as "clashes" or as "missing". */
-  resolve(list, apply) {
-    const edits = this[list].splice(0);
-    if (apply) for (const edit of edits) this.record(forced(this.draft.state, edit));
-    this.#announce("status");
+  /** Apply, or else forget, the edits that are held back with this status. */
+  resolve(status, apply) {
+    const held = this.log.having(status);
+    if (apply) for (const edit of held) this.record(forced(this.draft.state, edit));
+    this.log.remove(held);
+    this.dispatchEvent(new Event("status"));
   }
 
-  /** Set edits aside as "missing". */
-  offer(edits) {
-    this.missing.push(...edits);
-    this.#announce("status");
+  /** Whether a save has begun whose outcome isn't known. */
+  get unanswered() {
+    return Boolean(this.log.note("sent"));
   }
 
-  /** The document to save. Call `markSaved` once it is. */
+  forgetSent() {
+    this.log.setNote("sent");
+  }
+
+  /** The `document` to save, and a function to call once it is `saved`. */
   beginSaving() {
-    this.sent = { ...summary(this.draft.state), count: this.pending.length };
-    this.#store();
-    return this.draft.toDocument();
+    const [{ state }, clashing] = [this.draft, this.#clashing];
+    const edits = [...this.log.having("downloaded"), ...this.unsaved.filter((edit) => !clashing.includes(edit))];
+    this.log.setNote("sent", { digest: digest(state), serials: edits.map((edit) => edit.serial) });
+    const saved = () => {
+      if (this.onDisk) {
+        this.log.mark(edits, "downloaded");
+      } else {
+        this.#base = state;
+        this.log.remove(edits);
+        this.forgetSent();
+        this.#holdBack(clashing, "clash");
+      }
+      this.dispatchEvent(new Event("status"));
+    };
+    return { document: this.draft.toDocument(), saved };
   }
 
-  markSaved() {
-    const edits = this.#countOff();
-    if (this.page.writing) this.written.push(...edits);
-    this.#announce("status");
-  }
-
-  /** Go on from a newer version of the JSON. */
-  adopt(stored) {
-    this.draft.stored = stored;
-    this.#rebase(stateOf(stored));
-    this.#announce("change");
-  }
-
-  #make(edit) {
-    const state = applied(this.draft.state, edit);
-    if (!state) return false;
-    this.draft.show(state);
-    const last = this.pending.length > (this.sent?.count ?? 0) && this.pending.at(-1);
-    if (last && last.id === edit.id && last.back !== edit.back) this.pending.pop();
-    else this.pending.push(edit);
-    return true;
-  }
-
-  #countOff() {
-    const { count, ...saved } = this.sent;
-    Object.assign(this, { saved, sent: null });
-    return this.pending.splice(0, count);
-  }
-
-  #load({ page, ...lists }) {
-    Object.assign(this, lists);
-    if (page.writing && page.writing === this.page.writing && page.digest === this.page.digest) {
-      const replay = (state, edit) => applied(state, edit, true) ?? state;
-      this.draft.show([...this.written, ...this.pending].reduce(replay, this.base));
-    } else {
-      this.#rebase(this.base);
+  /** Take in other tabs' edits and, if one is given, a newer version of the JSON. */
+  catchUp(stored = null) {
+    const changed = this.log.reread();
+    if (stored) {
+      this.draft.stored = stored;
+      this.#base = stateOf(stored);
+      this.#removeIfSaved();
+      this.forgetSent();
     }
+    if (changed || stored) this.redraw();
   }
 
-  /** What was saved is the file's affair from now on: only unsaved edits are made again. */
-  #rebase(base) {
-    const now = summary(base);
-    if (this.sent?.digest === now.digest) this.#countOff();
-    const changed = now.digest !== this.saved.digest;
-    const names = changed ? newNames(this.saved, base) : new Map();
-    const written = this.written.splice(0);
-    const { state, kept, clashes } = rebased(base, this.pending, names);
-    if (changed && written.length) {
-      const lacking = rebased(base, written, new Map());
-      if (digest(lacking.state) !== now.digest) this.missing.push(...lacking.kept);
-    }
-    if (names.size || clashes.length || this.missing.length) Object.assign(this, { done: [...kept], undone: [] });
-    Object.assign(this, { pending: kept, clashes: [...this.clashes, ...clashes], saved: now, sent: null });
-    this.draft.show(state);
-  }
-
-  /** A page that was moved or copied is known by its content. */
-  #fromBeforeAMove() {
-    return keysFrom(PREFIX).map(recall).find((stored) => stored?.page.digest === this.page.digest && stored.pending.length);
-  }
-
-  #followOtherTab() {
-    const stored = recall(this.key);
-    if (!stored) return;
-    if (stored.page.digest !== this.page.digest) return location.reload(); // The file is newer there.
-    this.page = stored.page;
-    this.#load(stored);
+  redraw() {
+    this.#replay();
     this.dispatchEvent(new Event("change"));
   }
 
-  #store() {
-    const { page, saved, sent, written, pending, clashes, missing } = this;
-    const needed = { page, saved, sent, written, pending, clashes, missing };
-    const history = { done: this.done.slice(-HISTORY), undone: this.undone.slice(-HISTORY) };
-    this.kept = keep(this.key, { ...needed, ...history });
-    if (this.kept) return;
-    for (const key of keysFrom(PREFIX)) {
-      const other = recall(key);
-      if (key !== this.key && !other?.pending.length && !other?.clashes.length) keep(key); // All of it was saved.
-    }
-    this.kept = keep(this.key, { ...needed, ...history }) || keep(this.key, needed);
+  #make(edit) {
+    const state = redone(this.draft.state, edit);
+    if (!state || state === this.draft.state) return Boolean(state);
+    this.draft.show(state);
+    const last = this.unsaved.at(-1);
+    const cancels = last?.id === edit.id && last.back !== edit.back && !this.log.note("sent")?.serials.includes(last.serial);
+    if (cancels) this.log.remove([last]);
+    else this.log.add(edit, "unsaved");
+    return true;
   }
 
-  #announce(type) {
-    this.#store();
-    this.dispatchEvent(new Event(type));
+  #replay() {
+    const { state, clashes, needless } = replayed(this.#base, [...this.log.having("downloaded"), ...this.unsaved]);
+    this.draft.show(state);
+    this.#clashing = this.onDisk ? [] : clashes;
+    if (this.onDisk) this.log.remove(needless);
+    this.#holdBack(this.onDisk ? clashes : [], "clash");
+  }
+
+  /** An edit that is held back can't be undone either. */
+  #holdBack(edits, status) {
+    this.log.mark(edits, status);
+    const held = new Set([...this.log.having("clash"), ...this.log.having("missing")].map((edit) => edit.id));
+    this.history.done = this.history.done.filter((edit) => !held.has(edit.id));
+  }
+
+  /** A save whose answer never came has succeeded if the JSON is what was sent. */
+  #removeIfSaved() {
+    const sent = this.log.note("sent");
+    if (sent && sent.digest === digest(this.#base)) this.log.remove(this.log.entries.filter(({ serial }) => sent.serials.includes(serial)));
+  }
+
+  #openOnDisk(page) {
+    if (!this.log.entries.length && !this.log.note("history")) this.#copyFromBeforeAMove(page);
+    if (JSON.stringify(this.log.note("page")) !== JSON.stringify(page)) this.#settleDownloads(page);
+    this.log.setNote("page", page);
+    addEventListener("storage", ({ key }) => {
+      if (!key?.startsWith(this.log.prefix)) return;
+      if ((this.log.note("page") ?? page).digest !== page.digest) location.reload(); // Another tab has a newer file.
+      else this.dispatchEvent(new Event("outdated"));
+    });
+  }
+
+  /** The page has been written again. Downloaded edits are in it, or else are offered to the user. */
+  #settleDownloads(page) {
+    this.#removeIfSaved();
+    const downloaded = this.log.having("downloaded");
+    const { state, made } = replayed(this.#base, downloaded);
+    if (digest(state) !== page.digest) this.log.mark(made, "missing");
+    this.log.remove(this.log.having("downloaded"));
+  }
+
+  /** A page that was moved or copied is known by its content. */
+  #copyFromBeforeAMove(page) {
+    const old = this.log.others().find((log) => log.note("page")?.digest === page.digest && log.having("unsaved").length);
+    for (const entry of old?.entries ?? []) this.log.add(entry, entry.status);
+    for (const name of old ? ["page", "history"] : []) this.log.setNote(name, old.note(name) ?? undefined);
+  }
+
+  #announceEdit() {
+    const history = { done: this.history.done.slice(-HISTORY), undone: this.history.undone.slice(-HISTORY) };
+    if (!keep(this.log.prefix, history, TAB)) keep(this.log.prefix, undefined, TAB);
+    if (this.onDisk) this.log.setNote("history", history);
+    this.dispatchEvent(new Event("change"));
   }
 }

@@ -16,6 +16,7 @@ export function bindKeys({ draft, player, follower, selection, editor, tour, sea
     e: (by) => editor.correct({ whole: by < 0 }),
     a: () => editor.add(),
     c: () => editor.confirm(),
+    s: () => editor.toggleKeep(),
     n: (by) => tour.step(by),
     "/": () => byId("search").select(),
     r: () => search.showReplace(true),
@@ -38,10 +39,13 @@ export function bindKeys({ draft, player, follower, selection, editor, tour, sea
   });
   // A button that is pressed with the mouse leaves the focus alone, so that the space bar still plays.
   byId("save").onmousedown = (event) => event.preventDefault();
+  // This comes before the button acts: a dialog or a menu gives the focus back to where it found it.
   addEventListener("click", ({ target, detail }) => {
-    const focused = document.activeElement;
-    const kept = target.closest("button, [type=checkbox]") === focused && !target.closest("dialog, [popovertarget]");
-    if (focused === document.body || focused.disabled || (detail && kept)) byId("scroller").focus();
+    const pressed = detail && target.closest("button, [type=checkbox]") === document.activeElement;
+    if (pressed && !target.closest("dialog")) byId("scroller").focus();
+  }, true);
+  addEventListener("click", () => {
+    if (document.activeElement === document.body || document.activeElement.disabled) byId("scroller").focus();
   });
   byId("speed").addEventListener("change", () => byId("speed").matches(":hover") && byId("scroller").focus());
 }

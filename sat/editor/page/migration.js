@@ -1,77 +1,42 @@
-// Edits that the first version of the page left in the browser, as "sat-edits-1:KEY". They name
-// speakers by slot, and words by position in that version's reading order.
-import { applied, wordKey } from "changes.js";
-import { Draft } from "draft.js";
-import { assign, rename, write } from "edits.js";
-import { keep, recall } from "storage.js";
+// Edits in storage format 2, which had one record for each page:
+// {page, saved: {digest, voices}, sent, written, pending, clashes, missing, done, undone}.
+import { newNames, portable, redone, replayed, translated } from "rebasing.js";
+import { keep, keysFrom, recall } from "storage.js";
 
-/** Move them to the journal. Those that were saved are only offered: the JSON may have dropped them. */
-export function migrate(journal, key) {
-  const old = recall(`sat-edits-1:${key}`);
-  if (!old) return;
-  const edits = converted(journal.draft, old.edits.slice(0, old.done));
-  if (old.done === old.saved) journal.offer(edits);
-  else edits.forEach((edit) => journal.record(edit));
-  if (journal.kept) keep(`sat-edits-1:${key}`);
+const PREFIX = "sat-edits-2:";
+
+/** Move a page's record into its log. `base` is the stored transcript, and `page` is {digest, writing}. */
+export function migrate(log, base, page) {
+  const isMoved = (key) => recall(key)?.page.digest === page.digest && recall(key).pending.length;
+  const key = recall(PREFIX + log.key) ? PREFIX + log.key : page.writing && keysFrom(PREFIX).find(isMoved);
+  if (!key) return;
+  const old = recall(key);
+  const samePage = old.page.writing && old.page.writing === page.writing && old.page.digest === page.digest;
+  const renamed = samePage ? new Map() : newNames(old.saved.voices, base);
+  const voices = old.saved.voices.filter(([name]) => renamed.has(name));
+  const unsaved = withVoices(old.pending, replayed(base, old.written).state, voices);
+  const add = (edits, status) => edits.map((edit) => log.add(edit, status).serial);
+
+  keep(key); // First, to make room. The entries take less, as the record also held the undo history.
+  add(old.missing, "missing");
+  add(old.clashes, "clash");
+  const [written, pending] = [add(old.written, "downloaded"), add(unsaved, "unsaved")];
+  if (old.sent) log.setNote("sent", { digest: old.sent.digest, serials: [...written, ...pending.slice(0, old.sent.count)] });
+  else if (page.writing) log.setNote("sent", { digest: old.saved.digest, serials: written });
+  if (page.writing) {
+    log.setNote("page", old.page);
+    log.setNote("history", renamed.size ? { done: unsaved, undone: [] } : { done: old.done, undone: old.undone });
+  }
 }
 
-function converted({ stored, duration }, olds) {
-  const draft = new Draft(stored, duration, {});
-  const words = firstOrder(stored.words);
-  const heard = [...stored.turns, ...stored.words].sort((a, b) => a.start - b.start);
-  const names = [...new Set(heard.map((span) => span.speaker))];
-  const [edits, corrections] = [[], new Map()];
-  const make = (edit) => {
-    const state = edit && applied(draft.state, edit);
-    if (!state) return;
-    edits.push(edit);
-    draft.show(state);
-  };
-  const positions = (wanted) => {
-    const keys = new Set(wanted.map(wordKey));
-    return draft.words.flatMap((word, position) => (keys.has(wordKey(word)) ? position : []));
-  };
-  for (const old of olds) {
-    if (old.kind === "correct") corrections.set(old.position, old.text);
-    if (old.kind === "merge") make(rename(draft, names[old.slot], names[old.into]));
-    if (old.kind === "rename" && names[old.slot] === old.from && !names.includes(old.to)) {
-      make(rename(draft, old.from, (names[old.slot] = old.to)));
-    }
-    if (old.kind === "assign") {
-      for (let number = old.slot + 1; old.slot >= names.length; number++) {
-        if (!names.includes(String(number))) names.push(String(number));
-      }
-      for (let left = words.slice(old.first, old.last + 1); left.length; ) {
-        const found = positions(left); // They may no longer be shown side by side.
-        const run = found.filter((position, offset) => position === found[0] + offset);
-        const given = new Set(run.map((position) => wordKey(draft.words[position])));
-        make(assign(draft, { first: run[0], last: run.at(-1) }, names[old.slot]));
-        left = left.filter((word) => !given.has(wordKey(word)));
-      }
-    }
-  }
-  for (const [position, text] of corrections) {
-    make(write(draft, [{ words: [draft.words[positions([words[position]])[0]]], text }]));
-  }
-  return edits;
-}
-
-function firstOrder(words) {
-  const ends = (text) => /[.?!…。？！؟।]["'”’»)\]」』）】》]*$/.test(text) && !/^\s*(Mr|Mrs|Ms|Dr|Prof|St)\.$/.test(text);
-  const [phrases, latest] = [[], new Map()];
-  let overlapEnd = -1;
-  for (const word of words) {
-    for (const [speaker, other] of latest) {
-      if (speaker !== word.speaker && word.start + 0.02 < other.at(-1).end) overlapEnd = Math.max(overlapEnd, other.at(-1).end);
-    }
-    const phrase = latest.get(word.speaker);
-    const last = phrase?.at(-1);
-    if (last && word.start - last.end < 1 && !ends(last.text) && (phrase === phrases.at(-1) || overlapEnd > last.start)) {
-      phrase.push(word);
-    } else {
-      phrases.push([word]);
-      latest.set(word.speaker, phrases.at(-1));
-    }
-  }
-  return phrases.flat();
+/** The record knew its speakers once, as they were last saved. Now each edit knows its own. */
+function withVoices(edits, state, voices) {
+  return edits.map((old) => {
+    const edit = { ...old, voices: { old: voices } };
+    const [after, [step]] = [redone(state, edit), old.steps];
+    const fresh = after && portable(translated(edit, state), state);
+    if (step.kind === "name") voices = voices.map(([name, samples]) => [name === step.old ? step.new : name, samples]);
+    state = after ?? state;
+    return fresh ? { ...fresh, id: old.id, back: old.back } : edit;
+  });
 }

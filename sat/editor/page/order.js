@@ -3,7 +3,7 @@
 import { embedded } from "dom.js";
 import { endsSentence } from "passages.js";
 
-const { OVERLAP, HELD, BREATH, LONGEST } = embedded("rules").order;
+const { OVERLAP, HELD, BREATH, PATIENCE, LONGEST } = embedded("rules").order;
 
 const goesOn = (last, word) => last.start <= word.start && word.start < last.end + HELD && !endsSentence(last.text);
 const clash = (earlier, word) => earlier.start <= word.start && word.start < earlier.end - OVERLAP;
@@ -15,13 +15,22 @@ export function readingOrder(words) {
   return wholeSentences(apart.map((index) => words[index])).map((index) => apart[index]);
 }
 
+function resumes(words, last, index) {
+  const [before, word] = [words[last], words[index]];
+  return (
+    [2, 3].includes(index - last) && before.start <= word.start && word.start < before.end + PATIENCE &&
+    !endsSentence(before.text) && isCapital(words[last + 1]) && words[index - 1].text.endsWith(".") &&
+    (!isCapital(word) || /^ I($|['’])/.test(word.text))
+  );
+}
+
 function wholeSentences(words) {
   const [sentence, previous, place] = [[], [], []];
   const [latest, clashes] = [new Map(), new Set()];
   const pair = (a, b) => Math.min(a, b) * words.length + Math.max(a, b);
   words.forEach((word, index) => {
     const last = latest.get(word.speaker);
-    previous.push(last !== undefined && goesOn(words[last], word) ? last : null);
+    previous.push(last !== undefined && (goesOn(words[last], word) || resumes(words, last, index)) ? last : null);
     sentence.push(previous[index] === null ? index : sentence[last]);
     latest.set(word.speaker, index);
     for (const other of latest.values()) {
@@ -32,6 +41,7 @@ function wholeSentences(words) {
     const whole =
       last !== null &&
       (last === index - 1 ||
+        resumes(words, last, index) ||
         sentence.slice(last + 1, index).some((other) => clashes.has(pair(sentence[index], other))) ||
         (words[index].start - words[last].end < BREATH &&
           sentence[last + 1] === last + 1 &&

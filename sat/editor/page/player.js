@@ -1,44 +1,52 @@
-// The sound, its controls, and the time that the rest of the page follows.
+// The sound's controls, and the time that the rest of the page follows.
 import { byId, clock } from "dom.js";
-
-const NO_SOUND = "This page has no sound that the browser can play.";
 
 /** Sends "time" whenever the position moves. Without any sound, seeking still moves it. */
 export class Player extends EventTarget {
   audio = byId("audio");
   time = 0;
+  playing = false; // What the user has asked for. It outlasts a change of source, and a wait for sound.
 
-  /** `source` is the JSON's. `address` is where to look for sound if the page carries none. */
-  constructor(duration, source, address) {
+  constructor(duration) {
     super();
     this.duration = duration;
     const { audio } = this;
     byId("length").textContent = clock(duration);
     byId("play").onclick = () => this.toggle();
     byId("speed").onchange = () => this.changeSpeed(0);
-    byId("choose-sound").onclick = () => byId("sound-file").click();
-    byId("sound-file").onchange = ({ target }) => this.#open(target.files[0]);
-    audio.onplay = audio.onpause = () => this.#showPlaying();
-    audio.ontimeupdate = () => audio.readyState && this.#moveTo(audio.currentTime);
-    audio.onerror = () => this.#showProblem(NO_SOUND);
+    audio.onplay = () => this.#setPlaying(true);
+    audio.onpause = () => !audio.error && audio.readyState && this.#setPlaying(false);
+    audio.ontimeupdate = () => this.#follow();
     audio.onloadedmetadata = () => {
-      if (source && !isAsLong(audio.duration, source.duration)) return this.#refuse(source);
-      this.#showProblem("");
+      this.#say("");
       if (this.time) audio.currentTime = this.time;
+      if (this.playing) this.#play();
     };
-    const sound = packedSound();
-    if (sound.size) this.#open(sound);
-    else if (address) audio.src = address;
-    else this.#showProblem(NO_SOUND);
+    audio.onplaying = () => this.#say("");
+    audio.onwaiting = () => this.#sayIfSilent();
   }
 
-  get playing() {
-    return !this.audio.paused;
+  /** Whether sound is coming out. */
+  get sounding() {
+    return !this.audio.paused && !this.audio.error && this.audio.readyState > HTMLMediaElement.HAVE_CURRENT_DATA;
+  }
+
+  /** Resolves when the sound next stops or jumps. */
+  silence() {
+    return new Promise((resolve) => ["pause", "waiting", "seeking", "error"].forEach((type) => this.audio.addEventListener(type, resolve, { once: true })));
+  }
+
+  /** Go on from the same time with another source. */
+  load(address) {
+    this.audio.src = address;
   }
 
   toggle() {
-    if (this.playing) this.audio.pause();
-    else if (!byId("play").disabled) this.audio.play().catch(() => {}); // It fails only without sound, which the page says.
+    if (byId("play").disabled) return;
+    this.#setPlaying(!this.playing);
+    if (!this.playing) return this.audio.pause();
+    if (this.audio.readyState) this.#play();
+    this.#sayIfSilent();
   }
 
   seek(time) {
@@ -53,8 +61,37 @@ export class Player extends EventTarget {
     this.audio.defaultPlaybackRate = this.audio.playbackRate = Number(speed.value);
   }
 
-  #open(blob) {
-    if (blob) this.audio.src = URL.createObjectURL(blob);
+  /** There is no sound yet, but there will be. */
+  showWait(reason) {
+    this.#say(reason);
+  }
+
+  /** There is no sound until the user chooses a recording. */
+  showProblem(problem) {
+    this.#say(problem, { lasting: true });
+    this.#setPlaying(false);
+    this.audio.removeAttribute("src");
+    this.audio.load();
+  }
+
+  #say(text, { lasting = false } = {}) {
+    byId("sound-problem").textContent = text;
+    byId("no-sound").hidden = !text;
+    byId("choose-sound").hidden = !lasting;
+    byId("play").disabled = lasting;
+  }
+
+  #sayIfSilent() {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.playing && !this.sounding && byId("no-sound").hidden && this.#say("Waiting for the sound…"), 1000);
+  }
+
+  #play() {
+    this.audio.play().catch(() => {}); // It fails only without sound, which the page says.
+  }
+
+  #follow() {
+    if (this.audio.readyState > HTMLMediaElement.HAVE_METADATA) this.#moveTo(this.audio.currentTime);
   }
 
   #moveTo(time) {
@@ -64,40 +101,15 @@ export class Player extends EventTarget {
     this.dispatchEvent(new Event("time"));
   }
 
-  #refuse({ duration }) {
-    this.#showProblem(`That recording lasts ${clock(this.audio.duration)}, but this transcript is of ${clock(duration)}.`);
-    this.audio.removeAttribute("src");
-    this.audio.load();
-  }
-
-  #showProblem(problem) {
-    byId("sound-problem").textContent = problem;
-    byId("no-sound").hidden = !problem;
-    byId("play").disabled = Boolean(problem);
-  }
-
-  #showPlaying() {
-    byId("play").ariaLabel = this.playing ? "Pause" : "Play";
-    byId("play").querySelector("use").setAttribute("href", this.playing ? "#icon-pause" : "#icon-play");
+  #setPlaying(playing) {
+    this.playing = playing;
+    byId("play").ariaLabel = playing ? "Pause" : "Play";
+    byId("play").querySelector("use").setAttribute("href", playing ? "#icon-pause" : "#icon-play");
     cancelAnimationFrame(this.frame);
     const tick = () => {
-      this.#moveTo(this.audio.currentTime);
+      this.#follow();
       this.frame = requestAnimationFrame(tick);
     };
-    if (this.playing) tick(); // "timeupdate" alone comes too seldom to catch every word.
+    if (playing) tick(); // "timeupdate" alone comes too seldom to catch every word.
   }
-}
-
-/** A browser only estimates the length of some files, and can't tell that of others. */
-const isAsLong = (heard, expected) => !Number.isFinite(heard) || Math.abs(heard - expected) <= Math.max(2, 0.01 * expected);
-
-function packedSound() {
-  const parts = [...document.querySelectorAll("script.sound")].map((block) => {
-    const text = atob(block.textContent);
-    const bytes = new Uint8Array(text.length);
-    for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
-    block.remove();
-    return bytes;
-  });
-  return new Blob(parts, { type: "audio/webm" });
 }

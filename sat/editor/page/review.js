@@ -7,12 +7,12 @@ import { Follower } from "follower.js";
 import { HeldEdits } from "held.js";
 import { Journal } from "journal.js";
 import { bindKeys } from "keys.js";
-import { migrate } from "migration.js";
 import { openAtPlace } from "place.js";
 import { Player } from "player.js";
 import { FileSaver } from "saving.js";
 import { Search } from "search.js";
 import { WordSelection } from "selection.js";
+import { ServedSound, soundOnDisk } from "sound.js";
 import { SpeakerList } from "speakers.js";
 import { ServerSaver } from "syncing.js";
 import { TextView } from "text.js";
@@ -21,28 +21,30 @@ import { Toolbar } from "toolbar.js";
 import { overlaps, totalSeconds } from "turns.js";
 
 const stored = embedded("transcript");
-const { title, duration, doubtful, withheld, firstKey, server } = embedded("view");
+const { title, duration, doubtful, disfluent, guesses, withheld, server } = embedded("view");
 const key = `${server?.key ?? location.pathname} ${stored.source?.sha256 ?? title}`;
-const beside = stored.source && `./${encodeURIComponent(stored.source.name.toWellFormed())}`;
 
-const draft = new Draft(stored, duration, doubtful);
+const draft = new Draft(stored, duration, doubtful, disfluent);
 const journal = new Journal(draft, key, server ? null : document.lastModified);
-migrate(journal, firstKey);
-const player = new Player(duration, stored.source, server ? server.sound : beside);
+const player = new Player(duration);
+if (server) new ServedSound(player, server);
+else soundOnDisk(player, stored.source);
 const view = new TextView(draft);
 const follower = new Follower(draft, player, view);
 const selection = new WordSelection(draft, view, follower);
-const editor = new Editor(journal, view, selection, player);
 const tour = new DoubtTour(draft, selection);
+const editor = new Editor(journal, view, selection, player, tour);
 const search = new Search(journal, view, selection);
 const saver = server ? new ServerSaver(journal, server) : new FileSaver(journal, title, withheld);
 const timeline = new Timeline(draft, player, (time) => follower.seek(time));
 const statuses = [saver, new HeldEdits(journal)];
-const parts = [view, follower, search, selection, editor, tour, timeline, new SpeakerList(journal), ...statuses];
+const parts = [view, follower, search, selection, editor, tour, timeline, new SpeakerList(journal, guesses), ...statuses];
 new Toolbar(draft, selection, editor); // It follows the selection.
 
 function drawAll() {
   for (const part of parts) part.draw();
+  byId("about-left-out").hidden = !draft.words.some((word) => draft.isDisfluent(word));
+  byId("about-estimated").hidden = !draft.words.some((word) => word.estimated);
   const overlap = totalSeconds(overlaps(draft.turns));
   const facts = [clock(duration), plural(draft.speakers.length, "speaker"), plural(draft.words.length, "word")];
   byId("facts").textContent = [...facts, ...(overlap >= 1 ? [`${clock(overlap)} of overlap`] : [])].join(" · ");

@@ -131,5 +131,5 @@ function spread(tokens, { start, end }, like) {
   const total = texts.join("").length;
   const time = (characters) => rounded(start + ((end - start) * characters) / total);
   let reach = 0;
-  return texts.map((text) => ({ ...like, text, start: time(reach), end: time((reach += text.length)), confidence: 1 }));
+  return texts.map((text) => ({ ...like, text, start: time(reach), end: time((reach += text.length)), confidence: 1, keep: undefined }));
 }

@@ -1,7 +1,7 @@
 // Saving from a page on disk, which can only download a new JSON file.
 import { byId, download, plural } from "dom.js";
 import { keep, recall } from "storage.js";
-import { finishTyping } from "typing.js";
+import { finishTyping, isTyping } from "typing.js";
 
 export class FileSaver {
   #run = null; // the JSON's whole record of the run, where the page carries only part of it
@@ -13,8 +13,9 @@ export class FileSaver {
     byId("save").onclick = () => this.save();
     addEventListener("beforeunload", (event) => {
       finishTyping();
-      if (!journal.kept && journal.pending.length) event.preventDefault();
+      if (!journal.log.kept && journal.unsaved.length) event.preventDefault();
     });
+    journal.addEventListener("outdated", () => this.#catchUp());
     if (withheld) this.#prepareToAsk();
   }
 
@@ -25,24 +26,32 @@ export class FileSaver {
   }
 
   draw() {
-    const { pending, written, kept } = this.journal;
+    const { unsaved, log } = this.journal;
+    const [kept, downloaded] = [log.kept, log.having("downloaded")];
     const state = byId("edits");
-    state.textContent = pending.length ? `${plural(pending.length, "edit")} not saved` : written.length ? "Saved" : "No edits";
-    if (pending.length && !kept) state.textContent += ", nor kept";
-    state.title = !pending.length ? "" : kept ? "This browser keeps them until you save." : "This browser can't keep them: save before you leave.";
-    state.className = !pending.length ? "" : kept ? "unsaved" : "problem";
+    state.textContent = unsaved.length ? `${plural(unsaved.length, "edit")} not saved` : downloaded.length ? "Saved" : "No edits";
+    if (unsaved.length && !kept) state.textContent += ", nor kept";
+    state.title = !unsaved.length ? "" : kept ? "This browser keeps them until you save." : "This browser can't keep them: save before you leave.";
+    state.className = !unsaved.length ? "" : kept ? "unsaved" : "problem";
+  }
+
+  /** A redraw would take away a field that is being typed in. */
+  #catchUp() {
+    clearTimeout(this.timer);
+    if (isTyping()) this.timer = setTimeout(() => this.#catchUp(), 500);
+    else this.journal.catchUp();
   }
 
   #download() {
-    const stored = this.journal.beginSaving();
+    const { document: stored, saved } = this.journal.beginSaving();
     download(new Blob([laidOut({ ...stored, run: this.#run ?? stored.run })], { type: "application/json" }), this.name);
-    this.journal.markSaved();
+    saved();
   }
 
   /** The private settings are fetched from the JSON itself, once. */
   #prepareToAsk() {
     const { stored } = this.journal.draft;
-    const key = `sat-run-1:${this.withheld.digest}:${this.journal.key}`;
+    const key = `sat-run-1:${this.withheld.digest}:${this.journal.log.key}`;
     const finish = (run) => {
       this.#run = run;
       byId("withheld").close();

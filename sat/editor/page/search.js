@@ -1,8 +1,11 @@
 // Finding and replacing. The hit that is shown is the selection, so the keys and the toolbar act on it.
 import { byId, plural } from "dom.js";
-import { replaceAll, write } from "edits.js";
-import { found, indexed, replaced } from "finding.js";
+import { replace } from "edits.js";
+import { found, indexed } from "finding.js";
+import { replacementOf, wholeHits } from "replacing.js";
 import { tell } from "toast.js";
+
+const typedIn = (id) => byId(id).value.trim().replace(/\s+/g, " ");
 
 export class Search {
   #hits = [];
@@ -14,6 +17,7 @@ export class Search {
       this.#find();
       this.#goTo(this.#hits[0], { seek: false });
     };
+    byId("replacement").oninput = () => this.#find();
     byId("search").onkeydown = (event) => this.#key(event, () => this.step(event.shiftKey ? -1 : 1));
     byId("replacement").onkeydown = (event) => this.#key(event, () => this.#replaceOne());
     byId("previous-match").onclick = () => this.step(-1);
@@ -64,10 +68,26 @@ export class Search {
     byId("scroller").focus();
   }
 
+  /** The places that Replace would change. */
+  #replaceable(old, text) {
+    const { draft } = this;
+    const hits = byId("whole-words").checked ? wholeHits(draft.state.words, old, text, draft.stored.language) : this.#partHits(old, text);
+    const placed = hits.map((hit) => ({ ...hit, positions: hit.words.map((word) => draft.positionOf(word)) }));
+    return placed.filter((hit) => replacementOf(hit, old, text) !== null).sort((a, b) => a.positions[0] - b.positions[0]);
+  }
+
+  /** Hits inside words too, but for those inside a longer `text`, which are right already. */
+  #partHits(old, text) {
+    const index = indexed(this.draft.words, () => false);
+    const right = new Set(text.length > old.length ? found(index, text).flatMap((hit) => hit.words) : []);
+    return found(index, old).filter((hit) => !hit.words.every((word) => right.has(word)));
+  }
+
   #find() {
-    const typed = byId("search").value;
-    const whole = !byId("replacing").hidden && byId("whole-words").checked;
-    this.#hits = typed ? found((this.#index ??= indexed(this.draft.words)), typed, whole) : [];
+    const typed = typedIn("search");
+    if (!typed) this.#hits = [];
+    else if (!byId("replacing").hidden) this.#hits = this.#replaceable(typed, typedIn("replacement"));
+    else this.#hits = found((this.#index ??= indexed(this.draft.words, (word) => this.draft.isLeftOut(word))), typed);
     this.view.mark("found", this.#hits.flatMap((hit) => hit.positions));
     this.#count();
   }
@@ -82,7 +102,9 @@ export class Search {
   #goTo(hit, { seek = true } = {}) {
     if (!hit) return byId("search").value && this.selection.clear();
     const [first] = hit.positions;
-    const last = hit.positions.findLast((position, offset) => position === first + offset);
+    const { words } = this.draft;
+    let last = first; // The selection ends where another speaker cuts in.
+    while (last < hit.positions.at(-1) && words[last + 1].speaker === words[first].speaker) last++;
     if (seek) return this.selection.visit({ first, last });
     this.selection.follower.release();
     this.selection.select(first, last);
@@ -92,14 +114,17 @@ export class Search {
   #replaceOne() {
     const hit = this.#chosen;
     if (!hit) return this.step(1);
-    const next = this.#hits.find((other) => other.positions[0] > hit.positions.at(-1));
-    this.journal.record(write(this.draft, replaced([hit], byId("replacement").value)));
-    this.#goTo(this.#hits.find((other) => other.words[0] === next?.words[0]) ?? this.#hits[0]);
+    this.#replace([hit]);
+    this.#goTo(this.#hits.find((other) => other.words[0].start >= hit.words[0].start) ?? this.#hits[0]);
   }
 
   #replaceAll() {
-    const [hits, text] = [this.#hits, byId("replacement").value];
-    this.journal.record(replaceAll(this.draft, replaced(hits, text), hits.length, text));
-    tell(`Replaced in ${plural(hits.length, "place")}.`);
+    const { length } = this.#hits;
+    this.#replace(this.#hits);
+    tell(`Replaced in ${plural(length, "place")}.`);
+  }
+
+  #replace(hits) {
+    this.journal.record(replace(this.draft, hits, typedIn("search"), typedIn("replacement")));
   }
 }

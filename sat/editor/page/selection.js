@@ -1,7 +1,7 @@
 // Which words are selected, by the mouse, a finger or the keys.
-import { sameTime } from "changes.js";
 import { byId } from "dom.js";
 import { positionsIn } from "draft.js";
+import { sameTime } from "words.js";
 
 /** Sends "change", and "open" for a double click. */
 export class WordSelection extends EventTarget {
@@ -12,7 +12,7 @@ export class WordSelection extends EventTarget {
   constructor(draft, view, follower) {
     super();
     Object.assign(this, { draft, view, follower });
-    byId("text").onmousedown = ({ target }) => this.#press(target);
+    byId("text").onmousedown = (event) => this.#press(event);
     byId("scroller").onclick = (event) => this.#click(event);
     byId("text").ondblclick = () => {
       if (!this.#pressed) return;
@@ -79,7 +79,13 @@ export class WordSelection extends EventTarget {
     this.dispatchEvent(new Event("change"));
   }
 
-  #press(target) {
+  #press(event) {
+    const { target } = event;
+    if (event.shiftKey && this.range && target.matches(".word")) {
+      event.preventDefault(); // The browser would extend from its caret, which may lie past the first word.
+      getSelection().removeAllRanges();
+      byId("scroller").focus();
+    }
     const whole = Boolean(target.closest(".who"));
     const position = whole ? target.closest(".paragraph").first : target.matches(".word") ? this.view.positionOf(target) : -1;
     this.#pressed = position < 0 ? null : { word: this.draft.words[position], whole };

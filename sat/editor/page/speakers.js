@@ -9,8 +9,9 @@ import { typedInto } from "typing.js";
 export class SpeakerList {
   #rows = new Map(); // by slot. They last through edits, so that focus can pass from one to the next.
 
-  constructor(journal) {
-    Object.assign(this, { journal, draft: journal.draft });
+  /** `guesses` has, for some speakers' labels, an enrolled name that nearly fitted. */
+  constructor(journal, guesses) {
+    Object.assign(this, { journal, guesses: new Map(Object.entries(guesses)), draft: journal.draft });
     const open = (opened) => (byId("show-speakers").ariaExpanded = document.body.classList.toggle("side-open", opened));
     byId("show-speakers").onclick = () => open();
     byId("next-doubt").addEventListener("click", () => open(false));
@@ -21,11 +22,15 @@ export class SpeakerList {
     const total = totalSeconds(turns) || 1;
     const theirs = Map.groupBy(turns, (turn) => turn.speaker);
     for (const [slot, name] of state.cast.entries()) {
-      const [, box, time, bar] = (this.#rows.get(slot) ?? this.#add(slot)).children;
+      const [, box, time, bar, offer] = (this.#rows.get(slot) ?? this.#add(slot)).children;
       const seconds = totalSeconds(theirs.get(name) ?? []);
       box.dataset.text = box.firstChild.value = shownName(name);
       box.firstChild.ariaLabel = `Name of ${shownName(name)}`;
       time.textContent = `${clock(seconds)} · ${Math.round((100 * seconds) / total)}%`;
+      const guess = this.guesses.get(name);
+      offer.hidden = !guess || speaks(state, guess);
+      offer.textContent = `Is this ${guess}? Use that name`;
+      offer.onclick = () => this.journal.record(rename(this.draft, name, guess));
       bar.replaceWith(meter(seconds / total));
     }
     for (const [slot, row] of this.#rows) row.hidden = slot >= state.cast.length || !speakers.includes(state.cast[slot]);
@@ -39,7 +44,7 @@ export class SpeakerList {
     field.onfocus = () => field.select();
     field.oninput = () => (box.dataset.text = field.value);
     typedInto(field, () => this.#rename(slot, field), () => this.draw());
-    const row = element("li", {}, element("span", { className: "dot" }), box, element("small"), meter(0));
+    const row = element("li", {}, element("span", { className: "dot" }), box, element("small"), meter(0), element("button", { className: "guess" }));
     this.#rows.set(slot, row);
     byId("speakers").append(tinted(row, slot));
     return row;

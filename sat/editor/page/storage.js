@@ -1,18 +1,20 @@
-// The browser's local storage, which may be full or turned off.
+// The browser's storage, which may be full or turned off. An `area` of TAB is one tab's own.
 
-export function recall(key) {
+export const TAB = "sessionStorage";
+
+export function recall(key, area = "localStorage") {
   try {
-    return JSON.parse(localStorage.getItem(key));
+    return JSON.parse(window[area].getItem(key));
   } catch {
     return null;
   }
 }
 
 /** Returns whether it was kept. With no value, the key is removed. */
-export function keep(key, value) {
+export function keep(key, value, area = "localStorage") {
   try {
-    if (value === undefined) localStorage.removeItem(key);
-    else localStorage.setItem(key, JSON.stringify(value));
+    if (value === undefined) window[area].removeItem(key);
+    else window[area].setItem(key, JSON.stringify(value));
     return true;
   } catch {
     return false;

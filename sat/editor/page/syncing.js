@@ -1,6 +1,8 @@
 // Saving from a served page: each edit goes to the server as it is made, and changes made elsewhere
 // come back. The server takes a transcript only from a page that has seen its latest revision.
-import { byId, element, plural } from "dom.js";
+import { digest } from "changes.js";
+import { byId, plural } from "dom.js";
+import { offerDownloads } from "downloads.js";
 import { tell } from "toast.js";
 import { finishTyping, isTyping } from "typing.js";
 
@@ -15,31 +17,31 @@ export class ServerSaver {
   constructor(journal, server) {
     Object.assign(this, { journal, server, revision: server.revision });
     Object.assign(byId("home"), { href: server.home, title: "All transcripts" });
-    journal.addEventListener("change", () => journal.pending.length && queueMicrotask(() => this.#sync()));
-    setInterval(() => (journal.pending.length || !document.hidden) && this.#sync(), INTERVAL);
+    journal.addEventListener("change", () => journal.unsaved.length && queueMicrotask(() => this.#sync()));
+    setInterval(() => (journal.unsaved.length || !document.hidden) && this.#sync(), INTERVAL);
     addEventListener("focus", () => this.#sync());
     addEventListener("beforeunload", (event) => {
       finishTyping();
-      if (journal.pending.length) event.preventDefault();
+      if (journal.unsaved.length) event.preventDefault();
     });
-    this.#offerFormats();
-    if (journal.pending.length) this.#sync();
+    offerDownloads(server, () => this.#saveForDownload());
+    if (journal.unsaved.length) this.#sync();
   }
 
   async save() {
     finishTyping();
     await this.#sync();
-    if (this.journal.pending.length) await this.#sync(); // The first may have been a look, under way already.
+    if (this.journal.unsaved.length) await this.#sync(); // The first may have been a look, under way already.
   }
 
   draw() {
-    const { length } = this.journal.pending;
+    const { length } = this.journal.unsaved;
     const state = byId("edits");
     state.textContent = this.#problem ? (length ? `${plural(length, "edit")} not saved` : "Not connected") : length ? "Saving…" : "Saved";
     state.className = this.#problem ? "problem" : "";
     state.title = this.#problem;
     byId("trouble").hidden = !(this.#problem && length);
-    byId("trouble").textContent = `${this.#problem} ${this.journal.kept ? "This browser keeps your edits, and tries again." : "Keep this page open: it tries again."}`;
+    byId("trouble").textContent = `${this.#problem} ${this.journal.log.kept ? "This browser keeps your edits, and tries again." : "Keep this page open: it tries again."}`;
   }
 
   /** One exchange at a time, until nothing is left to send. */
@@ -52,7 +54,7 @@ export class ServerSaver {
 
   async #exchanges() {
     try {
-      while ((await this.#exchange()) && this.journal.pending.length);
+      while ((await this.#exchange()) && this.journal.unsaved.length);
       this.#problem = "";
     } catch (error) {
       this.#problem = error.message;
@@ -63,26 +65,29 @@ export class ServerSaver {
   async #exchange() {
     const { journal } = this;
     const tag = `"${this.revision}"`;
-    const saving = journal.pending.length > 0 && !journal.sent; // After a lost answer, look first.
+    const saving = journal.unsaved.length && !journal.unanswered && journal.beginSaving(); // After a lost answer, look first.
     const options = saving
-      ? { method: "PUT", headers: { "If-Match": tag }, body: JSON.stringify(journal.beginSaving()) }
+      ? { method: "PUT", headers: { "If-Match": tag }, body: JSON.stringify(saving.document) }
       : { headers: { "If-None-Match": tag } };
     const answer = await this.#ask(options);
     if (answer?.document && isTyping()) return false; // A redraw would take the field away.
+    const flagged = answer?.disfluent && journal.draft.flagDisfluent((answer.document ?? saving.document).words, answer.disfluent);
     if (answer?.document) {
-      const before = JSON.stringify(journal.draft.toDocument());
-      journal.adopt(answer.document);
-      if (JSON.stringify(journal.draft.toDocument()) !== before) tell("This transcript was changed elsewhere. The page now shows that too.");
+      const before = digest(journal.draft.state);
+      journal.catchUp(answer.document);
+      if (digest(journal.draft.state) !== before) tell("This transcript was changed elsewhere. The page now shows that too.");
     } else if (saving) {
-      journal.markSaved();
+      saving.saved();
+      if (flagged && !isTyping()) journal.redraw();
     } else {
-      journal.sent = null;
+      journal.forgetSent();
+      if (!isTyping()) journal.catchUp();
     }
     this.revision = answer?.revision ?? this.revision;
     return true;
   }
 
-  /** {revision}, with the `document` if the page's is out of date; or null if nothing has changed. */
+  /** {revision, disfluent}, with the `document` if the page's is out of date; or null if nothing has changed. */
   async #ask(options) {
     const unanswered = () => {
       throw new Error("The server doesn't answer. Is sat serve still running?");
@@ -93,17 +98,10 @@ export class ServerSaver {
     throw new Error(PROBLEMS[response.status] ?? (await response.text()));
   }
 
-  /** Buttons, as the arrow keys would choose from a closed `select`. */
-  #offerFormats() {
-    byId("download").hidden = false;
-    for (const [format, href] of Object.entries(this.server.exports)) {
-      const onclick = async () => {
-        byId("formats").hidePopover();
-        await this.save();
-        if (this.journal.pending.length) tell(`Nothing was downloaded, as your edits aren't saved. ${this.#problem}`);
-        else element("a", { href, download: "" }).click();
-      };
-      byId("formats").append(element("button", { className: "plain", onclick }, format));
-    }
+  /** Returns whether the server has every edit. */
+  async #saveForDownload() {
+    await this.save();
+    if (this.journal.unsaved.length) tell(`Nothing was downloaded, as your edits aren't saved. ${this.#problem}`);
+    return !this.journal.unsaved.length;
   }
 }

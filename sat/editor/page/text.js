@@ -26,7 +26,7 @@ export class TextView {
     for (const paragraph of draft.paragraphs) {
       const words = draft.words.slice(paragraph.first, paragraph.last + 1);
       const [{ speaker, start }] = words;
-      let key = `${start} ${draft.slotOf(speaker)} ${words.map((word) => `${word.text}\0${this.#doubtsOf(word)}`)}`;
+      let key = `${start} ${draft.slotOf(speaker)} ${words.map((word) => `${word.text}\0${this.#classesOf(word)}`)}`;
       while (this.#nodes.has(key)) key += " again";
       const node = (paragraph.node = Object.assign(stale.get(key) ?? this.#paragraph(words), { first: paragraph.first, last: paragraph.last }));
       if (node.label.textContent !== shownName(speaker)) node.label.textContent = shownName(speaker);
@@ -98,8 +98,11 @@ export class TextView {
     return isRightToLeft(words.map((word) => word.text).join(""), this.draft.stored.language) ? "rtl" : "ltr";
   }
 
-  #doubtsOf(word) {
-    return Object.keys(DOUBT_CLASSES).filter((field) => this.draft.isDoubtful(word, field));
+  #classesOf(word) {
+    const classes = Object.keys(DOUBT_CLASSES).filter((field) => this.draft.isDoubtful(word, field)).map((field) => DOUBT_CLASSES[field]);
+    if (this.draft.isLeftOut(word)) classes.push("left-out");
+    if (word.estimated) classes.push("estimated");
+    return classes;
   }
 
   #paragraph(words) {
@@ -117,7 +120,7 @@ export class TextView {
     node.said.replaceChildren();
     node.spans = this.draft.words.slice(node.first, node.last + 1).map((word, offset) => {
       const span = element("span", { className: "word", offset }, word.text.trim());
-      span.classList.add(...this.#doubtsOf(word).map((field) => DOUBT_CLASSES[field]));
+      span.classList.add(...this.#classesOf(word));
       for (const [className, positions] of this.#marks) span.classList.toggle(className, positions.has(node.first + offset));
       node.said.append(/^\s/.test(word.text) ? " " : "", span, /\s$/.test(word.text) ? " " : "");
       return span;

@@ -12,8 +12,9 @@ export class Toolbar {
     byId("new-speaker").onclick = () => editor.assign(unusedName(draft));
     byId("correct").onclick = () => editor.correct();
     byId("confirm").onclick = () => editor.confirm();
+    byId("keep").onclick = () => editor.toggleKeep();
     byId("add").onclick = () => editor.add();
-    byId("said-by").onwheel = ({ deltaY }) => byId("said-by").scrollBy(deltaY, 0);
+    byId("choices").onwheel = ({ deltaY }) => byId("choices").scrollBy(deltaY, 0);
     selection.addEventListener("change", () => this.draw());
   }
 
@@ -23,12 +24,24 @@ export class Toolbar {
     const cast = JSON.stringify(speakers.map((name) => [name, this.draft.slotOf(name)]));
     if (cast !== this.#shown) byId("choices").replaceChildren(...speakers.map((name, index) => this.#choice(name, index)));
     this.#shown = cast;
-    const chosen = new Set(range ? words.slice(range.first, range.last + 1).map((word) => word.speaker) : []);
+    const selected = range ? words.slice(range.first, range.last + 1) : [];
+    const chosen = new Set(selected.map((word) => word.speaker));
     for (const [index, button] of [...byId("choices").children].entries()) {
       button.disabled = !range || speakers[index] === undefined;
       button.ariaPressed = chosen.size === 1 && chosen.has(speakers[index]);
     }
+    this.#reveal(byId("choices").querySelector("[aria-pressed=true]"));
     for (const id of ["new-speaker", "correct", "confirm"]) byId(id).disabled = !range;
+    const keepable = selected.filter((word) => word.keep || this.draft.isDisfluent(word));
+    byId("keep").disabled = !keepable.length;
+    byId("keep").ariaPressed = keepable.length > 0 && keepable.every((word) => word.keep);
+  }
+
+  /** Among more speakers than fit, scroll to this one's button if it is out of sight. */
+  #reveal(button) {
+    if (!button) return;
+    const [own, row] = [button, byId("choices")].map((node) => node.getBoundingClientRect());
+    if (own.left < row.left || own.right > row.right) byId("choices").scrollBy((own.left + own.right - row.left - row.right) / 2, 0);
   }
 
   #choice(speaker, index) {
