@@ -39,6 +39,7 @@ def read(*lines, language="en", **style):
         ("Sick for uh it i it feels like weeks.", "Sick for it feels like weeks."),
         ("I I I can. And and it it's the the end.", "I can. And it's the end."),
         ("Is it one that that I had?", "Is it one that I had?"),
+        ("Yeah, like yeah, like a lot.", "Yeah, like a lot."),
         ("I, I think we, we left.", "I think we left."),
         ("I ca I can't see any anything.", "I can't see anything."),
         ("Have you uh have you been on the on the left?", "Have you been on the left?"),

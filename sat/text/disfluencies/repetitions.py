@@ -79,7 +79,8 @@ def _is_false_start(said: Context, at: int, length: int) -> bool:
     if phrase[0].language != "en":
         odd = any(t.marks or is_unspaced(t.stem) or len(t.stem) == 1 for t in (*phrase, *again))
         return said.opens_sentence(at) and not (odd or again[0].capital or after.stem in stems)
-    if stems[0] not in usage().stuttered or NUMBER_WORDS.intersection(stems) - {"one"}:
+    head = stems[1] if stems[0] in LEADS else stems[0]  # "yeah, like yeah, like"
+    if not {stems[0], head} & usage().stuttered or NUMBER_WORDS.intersection(stems) - {"one"}:
         return False
     chained = before.stem == stems[-1] or after.stem == stems[0]
     if length == 2 and chained and JOINERS & {*stems} and {*stems} - JOINERS - UNFINISHED:
