@@ -11,6 +11,9 @@ from kaldi_stage.types import Floats, Ints
 from sat.speakers.voices.calibration import Calibration, threshold
 
 NEVER = -1e9  # the score of two who can't be one; it spoils any average that it is part of
+FEWEST_RIVALS = 30  # The bar is as for this many voices at least, since a few prove little.
+LOWEST_BAR = 2.5
+PRIOR_PAIRS = 2  # the weight of the calibration against the strangers who are heard
 _UNNAMED = re.compile(r"(?:speaker|spk)?[ _-]?\d+", re.IGNORECASE)
 
 
@@ -25,6 +28,7 @@ def group_voices(
     """A group for each voice, by average-linkage clustering.
 
     Two speakers of one recording are never in one group, nor are two who have different names.
+    A first cut shows how alike strangers are in these recordings, and that sets the second.
     """
     if len(vectors) < 2:
         return np.ones(len(vectors), int)
@@ -33,9 +37,18 @@ def group_voices(
     name = np.where([*map(is_name, labels)], _numbered([each.casefold() for each in labels]), -1)
     named = name >= 0
     apart = (recording[:, None] == recording) | (named[:, None] & named & (name[:, None] != name))
-    bar, top = threshold(len(vectors) - 1), scores.max()
+    top = scores.max()
     distances = squareform(top - np.where(apart, NEVER, scores), checks=False)
-    return np.asarray(fcluster(linkage(distances, "average"), top - bar, "distance"))
+    tree, bar = linkage(distances, "average"), threshold(max(len(vectors), FEWEST_RIVALS))
+    first = fcluster(tree, top - bar, "distance")
+    mean, deviation = _strangers(scores[np.triu(first[:, None] != first)])
+    return np.asarray(fcluster(tree, top - max(mean + bar * deviation, LOWEST_BAR), "distance"))
+
+
+def _strangers(scores: Floats) -> tuple[float, float]:
+    """The mean and deviation of strangers' scores here. The calibration's are 0 and 1."""
+    mean = scores.sum() / (len(scores) + PRIOR_PAIRS)
+    return float(mean), max(1.0, float(scores.std())) if len(scores) else 1.0
 
 
 def _numbered(keys: Sequence[Hashable]) -> Ints:
