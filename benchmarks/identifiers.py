@@ -62,7 +62,7 @@ def written(rng: random.Random) -> tuple[Transcript, Marks]:
 
 
 def spoken(rng: random.Random, piper: str) -> tuple[Transcript, Marks]:
-    """An identifier's words are those heard in its sentence that aren't the rest of the script."""
+    """An identifier is what is heard of its sentence, less as many words as stand round it."""
     script = sentences(50, rng)
     lines = json.dumps([re.sub("[{}]", "", sentence) for _, sentence in script])
     ends = json.loads(_peer(piper, "run_piper.py", lines, "spoken.wav"))
@@ -71,12 +71,10 @@ def spoken(rng: random.Random, piper: str) -> tuple[Transcript, Marks]:
     print(f"Transcribing {ends[-1]:.0f} s took {time.process_time() - began:.1f} CPU s")
     marks: Marks = []
     for (kind, sentence), start, end in zip(script, [0, *ends], ends, strict=False):
-        frame = set(map(_bare, re.sub(r"\{.*\}('s)?", " ", sentence).split()))
+        before, after = (len(part.split()) for part in re.split(r"\{.*\}\S*", sentence))
         heard = [n for n, word in enumerate(transcript.words) if start <= word.start < end]
         said = "".join(transcript.words[n].text for n in heard)
-        marks.append(
-            (kind, said, {n for n in heard if _bare(transcript.words[n].text) not in frame})
-        )
+        marks.append((kind, said, set(heard[before : len(heard) - after])))
     return transcript, marks
 
 

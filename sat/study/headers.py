@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sat.errors import SatError
 from sat.formats.table import Row
-from sat.text.lexicon import english
+from sat.text.lexicon import is_ordinary
 from sat.text.punctuation import word_set
 from sat.text.tokens import tokens
 
@@ -96,8 +96,7 @@ def _looks_like_a_header(rows: Sequence[Row], words: Sequence[list[str]], rank: 
     """Whether a row of plain words has one heading, or stands above nothing but codes."""
     if not all(words):
         return False
-    lexicon = english()
-    nameless = all(key in lexicon.words and key not in lexicon.names for key in words[0])
+    nameless = all(map(is_ordinary, words[0]))
     codes = [bool(re.search(r"[\d\[]", row.cells[-1])) for row in rows[1:]]
     over_codes = bool(codes) and all(codes)
     return any(set(own) <= _NAME for own in words) or (over_codes and (nameless or rank < 3))

@@ -22,5 +22,10 @@ def english() -> Lexicon:
     return Lexicon(frequent, frequent | common, frequent | common | rare, names)
 
 
+def is_ordinary(key: str) -> bool:
+    """Whether it is a word, and nobody's name."""
+    return key in english().words and key not in english().names
+
+
 def may_be_english(language: str | None) -> bool:
     return language is None or language.startswith("en")

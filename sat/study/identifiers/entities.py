@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +12,15 @@ from sat.study.identifiers.homonyms import opens_sentence
 from sat.study.identifiers.spelling import Span
 from sat.study.identifiers.tagging import KINDS, Tagger
 from sat.text.fillers import is_filler
-from sat.text.lexicon import english
+from sat.text.lexicon import english, is_ordinary
 from sat.text.punctuation import word_set
 from sat.text.tokens import key_of
 
 SURE, VERY_SURE = 0.5, 0.95  # the tagger's chances
 
-TITLES = word_set("mr mrs ms miss dr prof professor doctor nurse sir herr frau mme")
+TITLES = word_set(
+    "mr mrs ms miss mister misses missus dr prof professor doctor nurse sir herr frau mme"
+)
 PARTICLES = word_set("of the and van der den von de la le da di al bin upon on")
 # These have capitals, and identify nobody.
 _NO_NAMES = word_set("""
@@ -28,7 +30,9 @@ _NO_NAMES = word_set("""
 _WORD = re.compile(r"\[[^\]]*\]|\w+(?:['’&-]\w+)*")  # A pseudonym in brackets is one word.
 _NOT_A_WORD = re.compile(r"[\d\[]|^(?:[ouae]+h+|[uhm-]+|(\w)\1+)$")  # P01, [place], ohh, uhhuh
 _CLITIC = re.compile(r"['’](?:s|d|ll|ve|re)$")
-_INTRODUCTION = re.compile(r"\b(?:name is|name's|named|mrs?|ms|dr)\.? $", re.IGNORECASE)
+_INTRODUCTION = re.compile(
+    r"\b(?:name is|name's|named|mrs?|ms|dr|mister|misses)\.? $", re.IGNORECASE
+)
 
 
 class _Word(NamedTuple):
@@ -45,16 +49,24 @@ def tagged(sentences: Sequence[str], shown: Sequence[str], tagger: Tagger) -> li
     asked = [n for n, own in enumerate(words) if any(map(_may_be_name, own))]
     found: list[list[Span]] = [[] for _ in sentences]
     for n, chances in zip(asked, tagger.tag([shown[n] for n in asked]), strict=True):
-        by_word = [chances[word.start : word.end].max(axis=0) for word in words[n]]
-        named = [
-            _is_named(word, chance, sentences[n][word.start : word.end])
-            for word, chance in zip(words[n], by_word, strict=True)
-        ]
-        for first, stop in _runs(shown[n], words[n], named):
-            votes = np.sum(by_word[first:stop], axis=0)[:-1]
-            kind = KINDS[votes.argmax()] if votes.max() > 0.1 else "name"
-            found[n].append(_span(shown[n], words[n][first:stop], kind))
+        found[n] = list(_entities(sentences[n], words[n], chances))
     return found
+
+
+def _entities(sentence: str, words: Sequence[_Word], chances: Floats) -> Iterator[Span]:
+    by_word = [chances[word.start : word.end].max(axis=0) for word in words]
+    named = [
+        _is_named(word, chance, sentence[word.start : word.end])
+        for word, chance in zip(words, by_word, strict=True)
+    ]
+    for at, (word, following) in enumerate(pairwise(words)):  # "Port Talbot is near."
+        if word.opens and following.capital and named[at + 1] and not _is_never_a_name(word.key):
+            named[at] |= bool(by_word[at][:-1].sum() > SURE)
+    for first, stop in _runs(sentence, words, named):
+        votes = np.sum(by_word[first:stop], axis=0)[:-1]
+        yield _span(
+            sentence, words[first:stop], KINDS[votes.argmax()] if votes.max() > 0.1 else "name"
+        )
 
 
 def capitalised(sentence: str, plain: Collection[str]) -> list[Span]:
@@ -78,7 +90,7 @@ def recased(sentence: str, cased: bool) -> str:
 
     def one(found: re.Match[str]) -> str:
         word, key = found[0], key_of(_CLITIC.sub("", found[0]))
-        unknown = key.replace("'", "").isalpha() and not _is_ordinary(key) and len(key) > 2
+        unknown = key.replace("'", "").isalpha() and not _is_known(key) and len(key) > 2
         introduced = _INTRODUCTION.search(sentence, max(0, found.start() - 10), found.start())
         if key in lexicon.names:
             likely = unknown or introduced or (not cased and key not in lexicon.frequent)
@@ -90,7 +102,7 @@ def recased(sentence: str, cased: bool) -> str:
     return _WORD.sub(one, sentence)
 
 
-def _is_ordinary(key: str) -> bool:
+def _is_known(key: str) -> bool:
     parts = re.split("[-']", key.removesuffix("n't"))
     known = all(part in english().words or len(part) < 3 for part in parts)
     return key.endswith("n't") or _is_never_a_name(key) or (known and not key.startswith("o'"))
@@ -104,7 +116,7 @@ def _is_never_a_name(key: str) -> bool:
 def _may_be_name(word: _Word) -> bool:
     if not word.capital or len(word.key) < 2 or _is_never_a_name(word.key):
         return False
-    return not word.opens or word.key in english().names or not _is_ordinary(word.key)
+    return not word.opens or word.key in english().names or not _is_known(word.key)
 
 
 def _is_named(word: _Word, chances: Floats, written: str) -> bool:
@@ -116,7 +128,7 @@ def _is_named(word: _Word, chances: Floats, written: str) -> bool:
         return len(written) > 2 and chance > VERY_SURE
     if word.key in lexicon.common:
         return chance > (VERY_SURE if word.opens or written.islower() else SURE)
-    if word.key in lexicon.words and word.key not in lexicon.names:  # such as a drug or a disease
+    if is_ordinary(word.key):  # such as a drug or a disease
         return False
     # The tagger misses rare names, so a capital counts, unless it says nationality or product.
     return chance > SURE or (not written.islower() and chances[-1] < SURE)

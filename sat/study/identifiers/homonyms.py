@@ -8,7 +8,7 @@ from sat.text.punctuation import ends_sentence
 
 REACH = 24  # characters of context on either side
 
-_TITLE = re.compile(r"\b(?:mrs?|ms|name is|name['’]s|named)\.? $", re.IGNORECASE)
+_TITLE = re.compile(r"\b(?:mrs?|ms|mister|name is|name['’]s|named)\.? $", re.IGNORECASE)
 _GREETING = re.compile(r"\b(?:dr\.?|called|dear|(?:thanks|thank you|hi|hello|bye),?) $", re.I)
 # A name doesn't follow an article, a subject pronoun or an auxiliary verb...
 _BEFORE_A_WORD = re.compile(

@@ -21,7 +21,7 @@ _CARDINAL, _ORDINAL = r"\d+_*", r"\d+(?:st|nd|rd|th)_*"
 _DAY = r"(?:[23]0_+[ -])?\d\d?(?:st|nd|rd|th)?_*"
 _YEAR = (
     r"(?:(?:19|20)\d\d|2_+ 1000_+(?: and)?(?:[ -]\d\d?_+){0,2}"
-    r"|(?:19|20)_+[ -](?:(?:oh|o|\d0_+)[ -])?\d\d?_+|'\d\d)"
+    r"|(?:19|20)_+[ -](?:100_+ (?:and )?)?(?:(?:oh|o|\d0_+)[ -])?\d\d?_+|'\d\d)"
 )
 _SHORT_YEAR = rf"(?:{_YEAR}|[3-9]0_+[ -]\d_+|[3-9]\d)"
 _MONTH = (
@@ -29,6 +29,7 @@ _MONTH = (
     r"|(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b\.?)"
 )
 _PAUSE = r",?(?: (?:u[hm]+|erm?),?)* "
+_SLASH = r" (?:slash|stroke|dash) "
 _AND_YEAR = rf"(?:{_PAUSE}(?:of |in )?{_SHORT_YEAR})?"
 _MONTH_NOT_VERB = (
     rf"(?!(?-i:may|march|May(?= I))\b(?!{_PAUSE}(?:{_YEAR}|(?:the )?{_ORDINAL}))){_MONTH}"
@@ -39,6 +40,9 @@ _DATE = re.compile(
     rf"|{_MONTH}{_PAUSE}(?:of )?{_YEAR}"
     rf"|{_MONTH_NOT_VERB}{_PAUSE}(?:the )?{_DAY}{_AND_YEAR}"
     rf"|{_DAY} of the {_DAY}{_PAUSE}{_SHORT_YEAR}"
+    rf"|(?:oh )?{_DAY}{_SLASH}(?:oh )?{_DAY}{_SLASH}(?:{_SHORT_YEAR}|(?:oh )?{_DAY})"
+    rf"|(?:[23]0_+[ -])?{_ORDINAL} (?-i:May)(?= I)"
+    rf"|(?-i:(?!Oh|In)[A-Z][a-z]+) {_DAY}, {_YEAR}(?!{GAP}\d)"  # A misheard month.
     r")\b(?![./-]\d)",
     re.IGNORECASE,
 )
@@ -51,7 +55,7 @@ _FOREIGN_DATE = re.compile(
 _DIGIT = rf"(?:(?i:double|triple|treble) )?(?:{_CARDINAL}|(?i:oh?))\b"
 _DIGITS = re.compile(rf"(?:\+|\b(?i:plus) |\(|\b){_DIGIT}(?:(?:{GAP}|/|\) ?| \(){_DIGIT})*")
 _AMOUNT = re.compile(
-    r"[1-9]\d{0,2}(?:[,.]\d{3})+(?:[.,]\d+)?|\d{1,4}[.,]\d+|[1-9].*\b10{2,}_+.*"
+    r"[1-9]\d{0,2}(?:[,.]\d{3})+(?:[.,]\d\d?)?|\d{1,4}[.,]\d+|[1-9].*\b10{2,}_+.*|.*\b1000000\b.*"
     r"|(?:(?:19|20)\d\d\W*)+"
 )
 _ITEM = r"(?:(?:double )?(?!OK|[Ia],? [a-z]{2}|[A-Z]{5,}\b)(?:[A-Z\d]+_*|[a-z]|oh))\b(?!['’])"
@@ -74,7 +78,7 @@ _ROAD = (
 _NUMBER = rf"{_CARDINAL}(?:(?: and|-)? ?\b{_CARDINAL}){{0,2}}[a-dA-D]?"
 _HOUSE = rf"(?:(?i:flat|apartment|unit) \w+,? )?{_NUMBER}"
 _STREET = re.compile(
-    rf"\b{_HOUSE},? (?:(?:[A-Z][\w'’.]+ ){{1,3}}(?=[A-Z])(?i:{_ROAD})"
+    rf"\b{_HOUSE},? (?:(?:[A-Z][\w'’.-]+ ){{1,3}}(?=[A-Z])(?i:{_ROAD})"
     r"|(?!(?:an?|the|of|on|in|to|way|more|minutes?) )(?:[\w'’]+ ){1,2}(?<!the )"
     r"(?:road|street|avenue|lane|crescent|terrace|boulevard))\b"
     r"|\b[A-ZÄÖÜ]\w+(?:straße|strasse|straat|weg|gasse|gatan|vej) \d+_*[a-d]?\b"

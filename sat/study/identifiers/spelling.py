@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from sat.text.lexicon import is_ordinary
 from sat.text.tokens import Token, key_of
 
 
@@ -21,8 +22,8 @@ _JOINER = rf"(?:{_DOT}|,? (?:underscore|dash|hyphen),? )"
 _ENDING = r"(?:com|org|net|edu|gov|info|io|co|ac|uk|ie|de|fr|nl|es|ca|au|nz|eu|example)\b"
 _NUMBER = r"(?:\d+|oh|zero|one|two|three|four|five|six|seven|eight|nine|ten|\w+teen|\w+ty)\b"
 _MAILBOX = (
-    r"(?!(?:me|us|it|is|look\w*) at )(?-i:[A-Z]\w+ (?=[A-Z]))?"
-    rf"{_LABEL}(?:{_JOINER}{_LABEL}|[ -]{_NUMBER}){{0,6}}"
+    r"(?!(?:me|us|it|is|look\w*) at )(?-i:[A-Z](?:\w+|\.)? (?=[A-Z]))?"
+    rf"{_LABEL}(?:{_JOINER}{_LABEL}(?-i: [A-Z]\w+)?|[ -]{_NUMBER}){{0,6}}"
 )
 _DOMAIN = (
     rf"(?:\w+ )?{_LABEL}(?:{_JOINER}{_LABEL}){{0,3}}{_DOT}{_ENDING}"
@@ -38,6 +39,7 @@ _ADDRESS = re.compile(
     r"(?<![\w+@'’-])(?:" + "|".join(f"(?P<{kind}>{form})" for kind, form in _KINDS.items()) + ")",
     re.IGNORECASE,
 )
+_OPENER = re.compile(r"([A-Z]\w+) (?=[A-Z])")
 _MAY_HOLD_ADDRESS = re.compile(r"@|\b(?:dot|punkt|punto)\b|\w\.\w\w", re.IGNORECASE)
 _SENTENCE = re.compile(r"(?:[^\n.?!]|\.(?! (?!dot ))|(?<=\b\w)\.|[?!](?!\s))+")
 
@@ -55,7 +57,10 @@ def addresses(text: str) -> Iterator[Span]:
     for sentence in _SENTENCE.finditer(text) if _MAY_HOLD_ADDRESS.search(text) else ():
         if _MAY_HOLD_ADDRESS.search(sentence[0]):
             for found in _ADDRESS.finditer(text, *sentence.span()):
-                yield Span(*found.span(), str(found.lastgroup))
+                opener = _OPENER.match(found[0])  # "Try" in "Try Anna.Lee at example.org"
+                ordinary = opener and is_ordinary(opener[1].lower())
+                start = found.start() + (opener.end() if opener and ordinary else 0)
+                yield Span(start, found.end(), str(found.lastgroup))
 
 
 def spelled_letters(text: str) -> Iterator[list[Token]]:

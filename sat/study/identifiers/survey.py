@@ -25,7 +25,9 @@ ROLES = word_set("""
     doctor dr host chair judge coach guest speaker spk int interviewerin befragte befragter
     sprecher sprecherin patientin arzt entrevistador entrevistadora enqueteur enquetrice
 """)
-_READ_OUT = re.compile(r"(?:^|\W)(?:\w|\d+|oh|dot|one|two|three|four|five|six|seven|eight|nine)\b")
+_READ_OUT = re.compile(
+    r"\b(?:\w|\d+|dot|double|oh|zero|one|two|three|four|five|six|seven|eight|nine)\b"
+)
 
 
 @dataclass(frozen=True)
