@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from sat.layout.disfluencies import find_disfluencies
 from sat.layout.order import in_reading_order, reading_order
 from sat.layout.style import PLAIN, Style
-from sat.text.disfluencies import find_disfluencies
 from sat.text.punctuation import ends_sentence, is_unspaced, split_word, word_set
 from sat.text.spoken_english import UNFINISHED, is_common, usage
 from sat.transcript import Transcript, Word

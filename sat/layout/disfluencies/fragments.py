@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import compress, count, product
 from operator import attrgetter
 
-from sat.text.disfluencies.context import JOINERS, NOTHING, REACH, Context, Token
+from sat.layout.disfluencies.context import JOINERS, NOTHING, REACH, Context, Token
 from sat.text.fillers import is_hum
 from sat.text.punctuation import ends_clause, ends_sentence, is_abbreviation, word_set
 from sat.text.spoken_english import NUMBER_WORDS, UNFINISHED, is_common, usage

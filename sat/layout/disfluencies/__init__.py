@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from itertools import compress
 from operator import attrgetter
 
-from sat.text.disfluencies.context import Context, vocabulary
-from sat.text.disfluencies.fragments import fillers_and_fragments
-from sat.text.disfluencies.repetitions import repeated_phrases, repeated_words
+from sat.layout.disfluencies.context import Context, vocabulary
+from sat.layout.disfluencies.fragments import fillers_and_fragments
+from sat.layout.disfluencies.repetitions import repeated_phrases, repeated_words
 from sat.transcript import Word
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import compress, count
 from operator import attrgetter, eq
 
-from sat.text.disfluencies.context import JOINERS, REACH, Context, Token
+from sat.layout.disfluencies.context import JOINERS, REACH, Context, Token
 from sat.text.punctuation import ends_sentence, is_unspaced, word_set
 from sat.text.spoken_english import NUMBER_WORDS, UNFINISHED, is_common, usage
 
