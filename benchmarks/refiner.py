@@ -1,142 +1,154 @@
-"""The wrong speakers that the refiner mends, and each decoder's speed.
+"""The wrong speakers that a refiner removes, the kinds of error that tools make, and its speed.
 
-    python -m benchmarks.refiner                       # AMI test text with simulated errors
-    python -m benchmarks.refiner --transcripts FOLDER  # sat's JSON, in a subfolder for each set
+    sat transcribe ../shared/data/calls -f json -o out/own/calls     # likewise meetings, overlap
+    sat diarize ../shared/data/calls --recipe classic -o out/classic/calls
+    python -m benchmarks.refiner errors out      # or kinds
+    python -m benchmarks.refiner speed ../shared/data/calls/CAR0004.mp3
 
-If the model isn't there yet, this first trains it on AMI's training meetings.
+Any other `out/TOOL/SET` of RTTM files, such as a peer's from `python -m benchmarks`, is scored too.
 """
 
 import argparse
 import json
+import logging
 import random
-import time
-from collections.abc import Sequence
+import tempfile
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 import sat
-from benchmarks.ami_text import Labelled, passages, read_meetings
+from benchmarks.bench import CAMPPLUS, SAT, Bench
+from benchmarks.dialogues import passage, read_corpora
+from benchmarks.simple_labels import by_overlap, count_kinds, with_truth
 from metrics.alignment import number
-from metrics.bootstrap import compare
-from metrics.counts import Counts
+from metrics.bootstrap import interval
+from metrics.counts import Ratio
 from metrics.normalise import tokenise
-from metrics.words import score_words
-from refine.training.simulation import degrade
-from sat.refining.refiner import RefineOptions, Refiner
-from sat.training.refiner import GGUF, train_refiner
+from metrics.words import Labelled, score_words
+from refine.training.simulation import degrade, offset
+from sat.formats.rttm import read_rttm
+from sat.layout.order import in_reading_order
+from sat.transcript import Transcript, Word
 
-DATA = Path(__file__).resolve().parents[2] / "shared/data"
-ARCHIVE = DATA / "ami-text/words.tar.xz"
-RUN = user_cache_path("sat-dev") / "refiner"
-TRAINING_STEPS = 220
-PASSAGES, PASSAGE_WORDS = 18, 60  # From each training meeting.
-
-Utterance = dict[str, str]
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+DATA = SHARED / "data"
+TEXT_WORDS = {"primock": 700, "ami": 250, "icsi": 250}  # From each test conversation.
+EARNINGS_WORDS = 1200  # From the end of each call, where the questions are.
 
 
-def reference(name: str, pairs: Labelled) -> Utterance:
-    words, speakers = zip(*pairs, strict=True)
-    return {"utterance_id": name, "ref_text": " ".join(words), "ref_spk": " ".join(speakers)}
+@dataclass(frozen=True)
+class Case:
+    group: str
+    given: Transcript
+    reference: Labelled
 
 
-def train(threads: int) -> None:
-    """On no meeting that the `meetings` set is cut from."""
-    scored = {path.name.partition("_")[0] for path in (DATA / "meetings").iterdir()}
-    utterances = [
-        reference(f"{name}-{at}", passage)
-        for name, words in read_meetings(ARCHIVE, "train").items()
-        if name not in scored
-        for at, passage in enumerate(passages(words, PASSAGES, PASSAGE_WORDS, random.Random(name)))
-    ]
-    RUN.mkdir(parents=True, exist_ok=True)
-    data = RUN / "ami-train.json"
-    data.write_text(json.dumps({"utterances": utterances}))
-    print(f"Training the model in {RUN}", flush=True)
-    train_refiner(data, RUN, steps=TRAINING_STEPS, threads=threads)
+def as_transcript(words: Sequence[str], speakers: Sequence[Hashable]) -> Transcript:
+    rows = enumerate(zip(words, speakers, strict=True))
+    return Transcript(tuple(Word(f" {w.strip()}", at, at + 1, str(who)) for at, (w, who) in rows))
 
 
-def sample(split: str, size: int) -> list[Utterance]:
-    """`size` words in a row from each meeting, at a place and with errors seeded by its name."""
-    utterances = []
-    for name, pairs in read_meetings(ARCHIVE, split).items():
-        rng = random.Random(name)
-        first = rng.randrange(max(1, len(pairs) - size))
-        utterance = reference(name, pairs[first : first + size])
-        wrong = degrade(utterance["ref_text"].split(), number(utterance["ref_spk"].split())[0], rng)
-        utterances.append(
-            utterance | {"hyp_text": utterance["ref_text"], "hyp_spk": " ".join(map(str, wrong))}
+def labelled(transcript: Transcript, order: Transcript) -> Labelled:
+    """In the reading order of `order`, so that only the labels differ before and after."""
+    speakers = dict(zip(map(id, order.words), transcript.words, strict=True))
+    words = [speakers[id(word)] for word in in_reading_order(order.words)]
+    return Labelled([word.text for word in words], [word.speaker for word in words])
+
+
+def recorded(folder: Path) -> Iterator[Case]:
+    for path in sorted(folder.glob("own/*/[!.]*.json")):
+        own, name = sat.load(path), path.parent.name
+        lines = map(str.split, (DATA / name / f"{path.stem}.stm").read_text().splitlines())
+        said = [(word, line[2]) for line in lines for word in line[5:]]
+        reference = Labelled([word for word, _ in said], [who for _, who in said])
+        if name != "overlap":
+            yield Case(f"reference: {name}", as_transcript(*zip(*said, strict=True)), reference)
+        if name == "calls":
+            late = offset(number(reference.speakers)[0], random.Random(path.stem).choice((-1, 1)))
+            yield Case(f"a word off: {name}", as_transcript(reference.words, late), reference)
+        if own.words:
+            yield Case(f"own: {name}", own, reference)
+        for rttm in sorted(folder.glob(f"*/{name}/{path.stem}.rttm")) if own.words else ():
+            tool, turns = rttm.parts[-3], read_rttm(rttm).get(path.stem)
+            if turns and tool != "own":
+                yield Case(f"{tool}: {name}", by_overlap(own, turns), reference)
+
+
+def written() -> Iterator[Case]:
+    for corpus, conversations in read_corpora(DATA, "test").items():
+        for name, sentences in conversations.items():
+            rng = random.Random(name)
+            words, names = passage(sentences, TEXT_WORDS[corpus], rng)
+            reference = Labelled(words, right := number(names)[0])
+            late = offset(right, rng.choice((-1, 1)))
+            yield Case("a word off: test text", as_transcript(words, late), reference)
+            wrong = degrade(words, right, rng)
+            yield Case(f"simulated: {corpus}", as_transcript(words, wrong), reference)
+    for call in json.loads((SHARED / "golden/words/earnings21.json").read_bytes())["utterances"]:
+        given, reference = (
+            [call[f"{side}_{field}"].split()[-EARNINGS_WORDS:] for field in ("text", "spk")]
+            for side in ("hyp", "ref")
         )
-    return utterances
+        yield Case("earnings21", as_transcript(*given), Labelled(*reference))
 
 
-def wder(utterance: Utterance, field: str) -> Counts:
-    truth = tokenise(utterance["ref_text"].split(), utterance["ref_spk"].split())
-    return score_words(truth, tokenise(utterance["hyp_text"].split(), utterance[field].split()))[1]
+def wrong_words(case: Case, transcript: Transcript) -> int:
+    sides = case.reference, labelled(transcript, case.given)
+    return int(score_words(*(tokenise(side.words, side.speakers) for side in sides))[1].errors)
 
 
-def show(name: str, before: Sequence[Counts], after: Sequence[Counts]) -> None:
-    paired = compare(after, before)
-    low, high = paired.interval or (float("nan"),) * 2
-    old, new = (sum(counts.errors for counts in each) for each in (before, after))
-    print(
-        f"{name}: {old:.0f} wrong, then {new:.0f}, of {sum(c.total for c in before):.0f} words"
-        f" ({100 * paired.difference:+.2f} points, 95% {100 * low:+.2f} to {100 * high:+.2f})"
-    )
+def show_errors(group: str, cases: Sequence[Case], refiners: dict[str, sat.Refiner]) -> None:
+    before = [wrong_words(case, case.given) for case in cases]
+    words = sum(len(case.given.words) for case in cases)
+    print(f"{group}: {len(cases)} transcripts, {sum(before)} wrong of {words} words")
+    for name, refiner in refiners.items():
+        after = [wrong_words(case, refiner.transcript(case.given)) for case in cases]
+        worse = sum(new > old for new, old in zip(after, before, strict=True))
+        line = f"  {name}: {sum(after)} wrong, {worse} transcripts made worse"
+        if left := interval(list(map(Ratio, after, before))):
+            removed = 1 - sum(after) / sum(before)
+            line += f", {removed:.0%} removed (95%: {1 - left[1]:.0%} to {1 - left[0]:.0%})"
+        print(line, flush=True)
 
 
-def on_simulated_errors(utterances: Sequence[Utterance], refiners: dict[str, Refiner]) -> None:
-    scores: dict[str, list[Counts]] = {name: [] for name in refiners}
-    seconds = dict.fromkeys(refiners, 0.0)
-    for utterance in utterances:  # The decoders take turns, so both meet the same load.
-        for name, refiner in refiners.items():
-            began = time.process_time()
-            refined = refiner.utterances({"utterances": [utterance]})["utterances"][0]
-            seconds[name] += time.process_time() - began
-            scores[name].append(wder(refined, "hyp_spk_llm"))
-    for name in refiners:
-        show(name, [wder(utterance, "hyp_spk") for utterance in utterances], scores[name])
-        print(f"{name}: {seconds[name]:.1f} CPU seconds")
-    if len(refiners) == 2:
-        print(f"Forced is {seconds['free'] / seconds['forced']:.2f} times as fast")
+def show_kinds(group: str, cases: Sequence[Case]) -> None:
+    counts = [count_kinds(*with_truth(c.reference, labelled(c.given, c.given))) for c in cases]
+    runs, words = (sum(each, Counter[str]()) for each in zip(*counts, strict=True))
+    print(group, *(f"  {kind}: {runs[kind]} runs, {words[kind]} words" for kind in runs), sep="\n")
 
 
-def on_transcripts(folder: Path, refiner: Refiner) -> None:
-    """Scored against the set of the folder's name, with fillers left out."""
-    heard = [sat.load(path) for path in sorted(folder.glob("*.json"))]
-    began = time.process_time()
-    refined = [refiner.transcript(transcript) for transcript in heard]
-    seconds = time.process_time() - began
-    references = sorted((DATA / folder.name).glob("*.stm"))
-    reports = [sat.evaluate(references, each, normaliser="whisper") for each in (heard, refined)]
-    for metric in ("wder", "short_turn_wder", "cpwer"):
-        before, after = ([s[metric] for s in report.recordings.values()] for report in reports)
-        show(f"{folder.name} {metric}", before, after)
-    minutes = sum(transcript.duration for transcript in heard) / 60
-    print(f"{folder.name}: {seconds:.1f} CPU seconds for {minutes:.0f} minutes")
+def show_speed(recording: Path, llms: Sequence[str]) -> None:
+    """Each is a whole command. Every word is weighed, as in another tool's transcript."""
+    with tempfile.TemporaryDirectory() as out:
+        bench = Bench(SHARED, Path(out), CAMPPLUS, 2, {}, None)
+        hear = ["transcribe", recording, "--embedder", CAMPPLUS, "-f", "tagged", "-o", f"{out}/own"]
+        print("transcribe:", heard := bench.time([SAT, *hear]))
+        for at, llm in enumerate(llms):
+            cost = bench.time([SAT, "refine", f"{out}/own", "--llm", llm, "-o", f"{out}/{at}"])
+            print(f"{llm}: {cost}, {cost['wall'] / heard['wall']:.2f} of the transcription's time")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--llm", default=RUN / GGUF)
-    parser.add_argument("--transcripts", type=Path)
-    parser.add_argument("--split", default="test", choices=("dev", "test"))
-    parser.add_argument("--words", type=int, default=150, help="from each meeting")
-    parser.add_argument("--decoders", nargs="+", default=["forced", "free"])
-    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("measure", choices=("errors", "kinds", "speed"))
+    parser.add_argument("path", type=Path)
+    parser.add_argument("--llm", nargs="+", default=["punctuation"])
+    parser.add_argument("--groups", nargs="+", default=["*"], help="patterns, such as 'own*'")
+    parser.add_argument("--threads", type=int)
     args = parser.parse_args()
-    if args.llm == RUN / GGUF and not args.llm.exists():
-        train(args.threads)
-
-    def load(decoder: str) -> Refiner:
-        return Refiner(RefineOptions(args.llm, decoder, threads=args.threads))
-
-    if args.transcripts:
-        refiner = load(args.decoders[0])
-        for folder in sorted(args.transcripts.glob("[!.]*/")):
-            on_transcripts(folder, refiner)
-    else:
-        on_simulated_errors(sample(args.split, args.words), {d: load(d) for d in args.decoders})
+    if args.measure == "speed":
+        return show_speed(args.path, args.llm)
+    logging.getLogger("sat").setLevel(logging.ERROR)
+    llms = args.llm if args.measure == "errors" else ()
+    refiners = {llm: sat.Refiner(sat.RefineOptions(llm, threads=args.threads)) for llm in llms}
+    cases = [*recorded(args.path), *written()]
+    for group in sorted({case.group for case in cases}):
+        if any(fnmatch(group, pattern) for pattern in args.groups):
+            own = [case for case in cases if case.group == group]
+            show_errors(group, own, refiners) if refiners else show_kinds(group, own)
 
 
 if __name__ == "__main__":

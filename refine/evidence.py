@@ -36,3 +36,7 @@ def weigh(speakers: Sequence[int], proposal: Proposal, bars: Sequence[float]) ->
         if changed and proposal[run[0]][1] >= fmean(bars[at] for at in run):
             weighed[run[0] : run[-1] + 1] = [proposal[at][0] for at in run]
     return weighed
+
+
+def decide(speakers: Sequence[int], proposal: Proposal, bars: Sequence[float]) -> list[int]:
+    return weigh(speakers, proposal, bars)

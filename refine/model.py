@@ -1,7 +1,7 @@
 """What the decoders need of a language model."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from refine.prompts import PromptFormat, Tokenizer
 
 MAX_CONTEXT = 6144  # Tokens. Holds the longest published prompt and its completion.
+
+Map = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]  # `map`, with progress, say.
 
 
 class LanguageModel(Tokenizer, Protocol):

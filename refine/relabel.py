@@ -1,33 +1,33 @@
 """A whole transcript's speakers, refined chunk by chunk. Only labels come back, never words."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from metrics.alignment import number
-from refine import chunks, forced, free, prompts
+from refine import chunks, forced, free, prompts, tagging
 from refine.errors import RefineError, headline
-from refine.evidence import weigh
-from refine.model import LanguageModel, token_limit
+from refine.evidence import Proposal, decide, weigh
+from refine.model import LanguageModel, Map, token_limit
 from refine.transfer import gate
 
 DECODERS = {"forced": forced.decode, "free": free.decode}
 
 Question = tuple[list[str], list[int], list[float]]  # Words, speakers from 1, and bars.
 Answer = NDArray[np.int8]  # A speaker for each word, or none at all after a bad completion.
-Map = Callable[[Callable[[Question], Answer], Sequence[Question]], Iterable[Answer]]
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
     speakers: list[str]
     changed: int  # Words.
-    asked: int  # Chunks put to the model.
-    bad: int  # Those left as they were, for a bad completion.
+    asked: int = 0  # Chunks put to a model that writes.
+    bad: int = 0  # Those left as they were, for a bad completion.
+    excuse: str = ""  # Why the whole transcript was left alone.
 
 
 def relabel(
@@ -42,6 +42,8 @@ def relabel(
     """Words keep their leading space. Each has a bar: the odds needed to change its speaker."""
     shown, before = [prompts.disarm(word) for word in words], number(speakers)[0]
     bars = list(bars or [0.0] * len(words))
+    if model.is_tagger:
+        return by_proposal(partial(tagging.propose, model, bars, run), shown, speakers, bars, gated)
     spans = list(chunks.split(shown, before, _fits(model)))
     questions = {
         at: (shown[span], prompts.number_speakers(before[span]), bars[span])
@@ -55,10 +57,27 @@ def relabel(
         present = list(dict.fromkeys(before[span]))
         labels = [present[who - 1] for who in answers[at]] if at in answers else before[span]
         chunks.extend(after, span.start, labels)
-    after = gate(before, after) if gated else after
-    names, bad = list(dict.fromkeys(speakers)), len(questions) - len(answers)
+    outcome = _outcome(speakers, before, after, gated)
+    return replace(outcome, asked=len(questions), bad=len(questions) - len(answers))
+
+
+def by_proposal(
+    propose: Callable[[Sequence[str], Sequence[int]], Proposal],
+    words: Sequence[str],
+    speakers: Sequence[str],
+    bars: Sequence[float] | None = None,
+    gated: bool = True,
+) -> Outcome:
+    """As `relabel`, for what gives every word's likeliest speaker and the odds for it."""
+    before = number(speakers)[0]
+    after = decide(before, propose(words, before), bars or [0.0] * len(words))
+    return _outcome(speakers, before, after, gated)
+
+
+def _outcome(speakers: Sequence[str], before: list[int], after: list[int], gated: bool) -> Outcome:
+    after, names = gate(before, after) if gated else after, list(dict.fromkeys(speakers))
     changed = sum(old != new for old, new in zip(before, after, strict=True))
-    return Outcome([names[who] for who in after], changed, len(questions), bad)
+    return Outcome([names[who] for who in after], changed)
 
 
 def _ask(model: LanguageModel, decoder: str, question: Question) -> Answer:

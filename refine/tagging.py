@@ -5,10 +5,16 @@ one pass gives every word a distribution over the speakers. A window is written 
 "\\nA: Any fever?\\nB: No.", and a word's answer is the logits of the letters at its last token.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
+import numpy as np
+from numpy.typing import NDArray
+
+from refine.evidence import Proposal
+from refine.model import LanguageModel, Map
 from refine.prompts import Tokenizer, number_speakers
 
 # A GGUF is a tagger if its metadata has this key. The version names the way of writing windows.
@@ -57,3 +63,37 @@ class Encoder:
             if window.span.stop == len(words):
                 return
             start = window.span.stop - min(OVERLAP, len(window.places) // 3)
+
+
+def propose(
+    model: LanguageModel,
+    bars: Sequence[float],
+    run: Map,
+    words: Sequence[str],
+    speakers: Sequence[int],
+) -> Proposal:
+    """Each word's likeliest speaker, and the odds for that one against the given one.
+
+    A window with one speaker, or whose words all have an infinite bar, isn't read.
+    """
+    encoder = Encoder(model)
+    windows = [
+        window
+        for window in encoder.windows(words, speakers)
+        if any(window.speakers) and min(bars[window.span]) < math.inf
+    ]
+    proposal, reached = [(speaker, 0.0) for speaker in speakers], 0
+    for window, logits in zip(windows, run(partial(_read, model, encoder), windows), strict=True):
+        start, present = window.span.start, list(dict.fromkeys(speakers[window.span]))
+        for at in range(max(reached - start, 0) // 2, len(logits)):  # From the overlap's middle.
+            best = int(logits[at].argmax())
+            odds = float(logits[at, best] - logits[at, window.speakers[at]])
+            proposal[start + at] = present[best], odds
+        reached = window.span.stop
+    return proposal
+
+
+def _read(model: LanguageModel, encoder: Encoder, window: Window) -> NDArray[np.float32]:
+    """[words, the window's speakers]: logits."""
+    letters = encoder.letters[: max(window.speakers) + 1]
+    return model.read(0, window.tokens, window.places)[:, letters]

@@ -1,25 +1,28 @@
 """`sat refine`."""
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Option
 
+from sat.cli.transcripts import conclude
 from sat.errors import SatError
 
 
 def command(
-    file: Annotated[
-        Path,
-        typer.Argument(help="A transcript's JSON, DiarizationLM's JSON or <speaker:1> text."),
+    paths: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="PATH...",
+            help="Transcripts as JSON, SRT, VTT or <speaker:1> text, or folders of them.",
+        ),
     ],
     output: Annotated[Path, Option("--output", "-o", help="The folder to write to.")],
     llm: Annotated[
         str | None,
         Option(
-            help="A GGUF, a safetensors folder or a hub repo.",
+            help="punctuation (no model), a GGUF, a folder or a hub repo.",
             show_default="DiarizationLM-Gemma-4-E4B-v1, a download of 5.3 GB",
         ),
     ] = None,
@@ -43,22 +46,29 @@ def command(
     ] = False,
 ) -> None:
     """Mend speaker labels with a language model. The words and their times stay as they are."""
-    from sat.files import check_writable, write_atomic
-    from sat.refining.refiner import RefineOptions, Refiner, read_document
+    from sat import progress
+    from sat.files import check_writable
+    from sat.refining.files import Task, tasks
+    from sat.refining.refiner import RefineOptions, Refiner
+    from sat.study.folders import each
 
     options = RefineOptions(llm, decoder, transfer, prompt_format, sure, threads, device)
-    document, target = read_document(file), output / file.name
-    if target.exists() and target.samefile(file):
-        raise SatError(f"{target}: is the input: choose another folder")
-    if target.exists() and not overwrite:
-        raise SatError(f"{target}: already exists: pass --overwrite, or choose another folder")
-    check_writable(output)
-    refined = Refiner(options)(document)
-    if isinstance(refined, dict):
-        refined = json.dumps(refined, ensure_ascii=False, indent=2) + "\n"
-    if isinstance(refined, str):
-        content = refined.encode(errors="backslashreplace")
-    else:
-        content = refined.render("json")
-    write_atomic(target, content, sources=[file], backup=True)
-    print(target)
+    found, failures = tasks(paths, output), list[SatError]()
+
+    def check(task: Task) -> Task:
+        task.read(overwrite)
+        return task
+
+    def refine(task: Task) -> Path:
+        if len(found) > 1:
+            progress.notice(f"{task.source}:")
+        document = task.read(overwrite)
+        task.write(refiner(document), document)
+        return task.target
+
+    if sound := list(each(found, check, failures)):  # Faults show before a model is fetched.
+        check_writable(output)
+        refiner = Refiner(options, show_moves=True)
+        for target in each(sound, refine, failures):
+            print(target)
+    conclude(failures, len(found))

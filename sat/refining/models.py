@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 from refine.errors import RefineError
 from refine.model import LanguageModel
+from sat import progress
 from sat.errors import SatError, as_sat_error
 from sat.extras import require
 from sat.files import StrPath
@@ -18,7 +21,38 @@ DEFAULT = hub.Pinned(
     "935b122a66c70b1e54fcaba2511910e5ff0a1b4713806d0448bab6e6fb9bb3d0",
 )
 DEFAULT_REPO = DEFAULT.repo
+DEFAULT_BYTES = 5_300_000_000
+[PUNCTUATION] = NAMES = ["punctuation"]  # Even beside a file of that name.
+ENGLISH_ONLY = (DEFAULT_REPO,)
 FOLDER_FILES = ("*.json", "*.safetensors", "*.model")
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    name: str
+    download_bytes: int  # 0 if it is cached, or is a repository of unknown size.
+
+
+def plan(llm: StrPath | None = None) -> Plan:
+    """What would refine, and what it would first download. Nothing is loaded or fetched."""
+    name = llm or _default_offline()
+    if name in ENGLISH_ONLY:
+        require("llm", "llama_cpp")
+    return Plan(str(name), DEFAULT_BYTES if name == DEFAULT_REPO and not DEFAULT.cached() else 0)
+
+
+def default(device: str = "cpu") -> str:
+    """The published model, fetched now, or what stands in for it."""
+    if _default_offline() == PUNCTUATION:
+        progress.notice("Refining by punctuation alone. The llm extra adds models that mend more.")
+        return PUNCTUATION
+    return DEFAULT_REPO
+
+
+def _default_offline() -> str:
+    if find_spec("llama_cpp") is None:
+        return PUNCTUATION
+    return DEFAULT_REPO
 
 
 def check_choice(name: str, value: str, choices: Collection[str]) -> None:

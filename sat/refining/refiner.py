@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import copy
+import math
+import re
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,19 +21,23 @@ from sat import progress
 from sat.errors import SatError, as_sat_error
 from sat.extras import require_metrics
 from sat.files import StrPath
-from sat.formats import native
 from sat.formats.diarizationlm import parse_utterances
-from sat.formats.json_values import read_json, read_text
 from sat.layout.order import reading_order
-from sat.refining.models import DEFAULT_REPO, check_choice, find_model, load_model
-from sat.transcript import Transcript
+from sat.refining import baseline, models
+from sat.refining.documents import Document, checked, read_document, split_title
+from sat.refining.models import check_choice, find_model, load_model
+from sat.text.languages import MULTI
+from sat.text.stopwords import COMMON
+from sat.transcript import Transcript, Word
 
 if TYPE_CHECKING:
     from kaldi_stage.types import Runner
-    from refine.relabel import Answer, Outcome, Question
+    from refine.model import LanguageModel
+    from refine.relabel import Outcome
 
-# Ours, DiarizationLM's parsed JSON, or tagged text.
-Document = Transcript | dict[str, Any] | str
+
+ENGLISH = 0.3  # English talk has over this share of common English words; other languages, less.
+CONTEXT = 4  # Words shown on each side of those that moved.
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,21 +75,27 @@ class Refined:
 class Refiner:
     """A loaded model. Threads may share it, and take turns."""
 
-    def __init__(self, options: RefineOptions | None = None) -> None:
+    def __init__(self, options: RefineOptions | None = None, show_moves: bool = False) -> None:
         self.options = options = options or RefineOptions()
+        self._show_moves = show_moves
         require_metrics()
         with as_sat_error(RefineError, "prompt format"):
             format = named_format(options.prompt_format) if options.prompt_format else None
-        name = options.llm or DEFAULT_REPO
-        self._name = Path(name).resolve().name if Path(name).exists() else str(name)
-        self._model = load_model(name, options.threads or cpu_count(True), options.device)
-        self._model.format = format or self._model.format
+        self._llm = llm = options.llm or models.default(options.device)
+        local = llm not in models.NAMES and Path(llm).exists()
+        self._name = Path(llm).resolve().name if local else str(llm)
+        self._model: LanguageModel | None = None
+        if llm != models.PUNCTUATION:
+            self._model = load_model(llm, options.threads or cpu_count(True), options.device)
+            self._model.format = format or self._model.format
         self._document_lock, self._chunk_lock = threading.Lock(), threading.Lock()
 
     @property
     def key(self) -> str:
         """Names all that a chunk's answer depends on, for storing answers."""
-        path = find_model(self.options.llm or DEFAULT_REPO).resolve()
+        if self._model is None:
+            return self._name
+        path = find_model(self._llm).resolve()
         files = sorted(path.iterdir()) if path.is_dir() else [path]
         weights = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
         return repr((weights, self._model.format, self.options.decoder))
@@ -100,20 +113,21 @@ class Refiner:
         outcome = self._relabel(
             [words[at].text for at in places],
             [str(words[at].speaker) for at in places],
-            [evidence.bar(words[at].speaker_confidence, self.options.sure) for at in places],
+            [self._bar(words[at]) for at in places],
+            transcript.language,
             run,
         )
         for at, speaker in zip(places, outcome.speakers, strict=True):
             heard = words[at].acoustic_speaker or words[at].speaker
             words[at] = replace(words[at], speaker=speaker, acoustic_speaker=heard)
-        models = {**transcript.run.models, "refiner": self._name}
+        used = {**transcript.run.models, "refiner": self._name}
         notices = (*transcript.run.notices, _report(outcome))
-        record = replace(transcript.run, models=models, notices=notices)
+        record = replace(transcript.run, models=used, notices=notices)
         return replace(transcript, words=tuple(words), run=record)
 
     def text(self, text: str) -> Refined:
         """Whatever stands before the first tag, a title say, is kept as it is."""
-        title, body = _split_title(text, "the text")
+        title, body = split_title(text, "the text")
         words, names = tagged.decode(body)
         before = [str(name) for name in names]
         outcome = self._relabel(words, before)
@@ -134,17 +148,22 @@ class Refiner:
             _report(outcome, f"{utterance.id}: ")
         return document
 
+    def _bar(self, word: Word) -> float:
+        foreign = self._llm in models.ENGLISH_ONLY and word.language not in (None, "en")
+        return math.inf if foreign else evidence.bar(word.speaker_confidence, self.options.sure)
+
     def _relabel(
         self,
         words: Sequence[str],
         speakers: Sequence[str],
         bars: Sequence[float] | None = None,
+        language: str | None = None,
         run: Runner | None = None,
     ) -> Outcome:
-        from refine.relabel import relabel
+        from refine import relabel
 
-        def each(ask: Callable[[Question], Answer], asked: Sequence[Question]) -> Iterable[Answer]:
-            def in_turn(question: Question) -> Answer:
+        def each(ask: Callable[[Any], Any], asked: Sequence[Any]) -> Iterable[Any]:
+            def in_turn(question: Any) -> Any:
                 with self._chunk_lock:
                     return ask(question)
 
@@ -152,9 +171,18 @@ class Refiner:
                 return map(in_turn, progress.track(asked, "Refining"))
             return run("refining", in_turn, asked)
 
+        if self._llm in models.ENGLISH_ONLY and not _is_english(words, language):
+            excuse = f"{self._name} is for English; --llm punctuation takes any language"
+            return relabel.Outcome(list(speakers), 0, excuse=excuse)
         decoder, gated = self.options.decoder, self.options.transfer == "gated"
         with self._document_lock, as_sat_error(RefineError, self._name):
-            return relabel(self._model, words, speakers, bars, decoder, gated, each)
+            if self._model is None:
+                outcome = relabel.by_proposal(baseline.propose, words, speakers, bars, gated)
+            else:
+                outcome = relabel.relabel(self._model, words, speakers, bars, decoder, gated, each)
+        for line in _moves(words, speakers, outcome.speakers) if self._show_moves else ():
+            progress.notice(line)
+        return outcome
 
 
 def refine(source: Document | StrPath, llm: StrPath | None = None, **options: Any) -> Document:
@@ -164,49 +192,39 @@ def refine(source: Document | StrPath, llm: StrPath | None = None, **options: An
     """
     settings = RefineOptions(llm, **options)
     if isinstance(source, Transcript | dict) or (isinstance(source, str) and _is_text(source)):
-        document = _checked(source, Path("the transcript"))
+        document = checked(source, Path("the transcript"))
     else:
         document = read_document(Path(source))
     return Refiner(settings)(document)
-
-
-def read_document(path: Path) -> Document:
-    """The file's content, checked, so that a fault shows before a model is fetched."""
-    text = read_text(path)
-    if path.suffix.lower() != ".json" and not text.lstrip().startswith("{"):
-        return _checked(text, path)
-    document = read_json(path)
-    if native.is_transcript(document):
-        return _checked(native.from_document(document, str(path), path.parent), path)
-    if not isinstance(document, dict) or "utterances" not in document:
-        raise SatError(f"{path}: is neither a sat transcript nor DiarizationLM's utterances")
-    return _checked(document, path)
-
-
-def _checked(document: Document, path: Path) -> Document:
-    if isinstance(document, str):
-        _split_title(document, path)
-    elif isinstance(document, dict):
-        for utterance in parse_utterances(document, path):
-            utterance.labelled("hyp_text", "hyp_spk")
-    elif (document.turns or document.words) and not any(w.speaker for w in document.words):
-        raise SatError(f"{path}: has no words with speakers to refine")
-    return document
 
 
 def _is_text(source: str) -> bool:
     return "\n" in source or tagged.TAG.search(source) is not None
 
 
-def _split_title(text: str, place: object) -> tuple[str, str]:
-    first = tagged.TAG.search(text)
-    if first is None:
-        raise SatError(f"{place}: has no tag such as <speaker:1>")
-    return text[: first.start()], text[first.start() :]
+def _is_english(words: Sequence[str], language: str | None) -> bool:
+    """Most other tools' files name no language, and some name the wrong one."""
+    if language not in (None, "en", MULTI):
+        return False
+    found = re.findall(r"[^\W\d]{2,}", "".join(words).lower())
+    return language == MULTI or sum(word in COMMON for word in found) >= ENGLISH * len(found)
+
+
+def _moves(words: Sequence[str], before: Sequence[str], after: Sequence[str]) -> Iterator[str]:
+    """A line for each run of words that moved, such as `2 -> 1: How are you [today?] I am`."""
+    stop = 0
+    for (old, new), run in groupby(zip(before, after, strict=True)):
+        start, stop = stop, stop + len(list(run))
+        if old != new:
+            spans = (max(start - CONTEXT, 0), start), (start, stop), (stop, stop + CONTEXT)
+            left, moved, right = ("".join(words[a:b]).strip() for a, b in spans)
+            yield f"  {old} -> {new}: " + f"{left} [{moved}] {right}".strip()
 
 
 def _report(outcome: Outcome, subject: str = "") -> str:
     line = f"Refinement changed the speaker of {outcome.changed} of {len(outcome.speakers)} words"
+    if outcome.excuse:
+        line += f": {outcome.excuse}"
     if outcome.bad:
         line += (
             f"; {outcome.bad} of {outcome.asked} chunks had a bad completion and were left alone"

@@ -106,10 +106,9 @@ def test_the_command_refines_a_transcript(gguf, tmp_path):
     source = transcript().write(tmp_path / "call.json")
     arguments = ["refine", source, "--llm", gguf, "-o", tmp_path / "out", "--threads", "1"]
     done = subprocess.run([sys.executable, "-m", "sat", *arguments], capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (
-        0,
-        "Refinement changed the speaker of 2 of 11 words\n",
-    )
+    *moves, summary = done.stderr.splitlines()
+    assert (done.returncode, summary) == (0, "Refinement changed the speaker of 2 of 11 words")
+    assert moves[0] == "  Guest -> Dr Host: How are you doing [today?] I am well. And"
     refined = sat.load(tmp_path / "out/call.json")
     assert [w.speaker == "Guest" for w in refined.words] == [who == "2" for who in AFTER]
     assert refined.run.models["refiner"] == "refiner.gguf"
@@ -118,7 +117,7 @@ def test_the_command_refines_a_transcript(gguf, tmp_path):
 def test_utterances_gain_a_field_and_lose_none(gguf, tmp_path):
     empty = {"hyp_text": "", "hyp_spk": ""}
     (tmp_path / "u.json").write_text(json.dumps({"note": "é", "utterances": [utterance(), empty]}))
-    command(tmp_path / "u.json", tmp_path / "out", str(gguf.parent), threads=1)
+    command([tmp_path / "u.json"], tmp_path / "out", str(gguf.parent), threads=1)
     mended = [utterance() | {"hyp_spk_llm": " ".join(AFTER)}, empty | {"hyp_spk_llm": ""}]
     assert json.loads((tmp_path / "out/u.json").read_bytes()) == {"note": "é", "utterances": mended}
 
@@ -126,7 +125,7 @@ def test_utterances_gain_a_field_and_lose_none(gguf, tmp_path):
 def test_a_text_file_keeps_its_title_and_its_lines(gguf, tmp_path):
     typed = "\ufeffMonday's call\n" + WRONG.replace(" <", "\n<") + "\n"
     (tmp_path / "call.txt").write_text(typed, encoding="utf-8", newline="\r\n")
-    command(tmp_path / "call.txt", tmp_path / "out", str(gguf), threads=1)
+    command([tmp_path / "call.txt"], tmp_path / "out", str(gguf), threads=1)
     wanted = "Monday's call\n" + RIGHT.replace(" <", "\n<") + "\n"
     assert (tmp_path / "out/call.txt").read_text() == wanted
 

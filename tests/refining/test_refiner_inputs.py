@@ -1,8 +1,10 @@
 """Which model a name means, and faults that must show before any model is fetched."""
 
+import re
 import sys
 
 import pytest
+import typer
 
 from sat.cli.refine import command
 from sat.errors import SatError
@@ -20,6 +22,12 @@ def no_hub(monkeypatch):
         monkeypatch.setattr(hub, name, lambda *_: pytest.fail("the hub was asked"))
 
 
+def refusal(capsys, *arguments, **options):
+    with pytest.raises(typer.Exit):
+        command(*arguments, **options)
+    return capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
@@ -31,21 +39,18 @@ def no_hub(monkeypatch):
         ("a.json", Transcript(turns=(Turn(0, 1, "1"),)).render("json").decode(), "has no words"),
     ],
 )
-def test_a_bad_file_is_named_with_its_cause(tmp_path, name, content, cause):
+def test_a_bad_file_is_named_with_its_cause(tmp_path, capsys, name, content, cause):
     (tmp_path / name).write_text(content)
-    with pytest.raises(SatError, match=f"{name}.*{cause}"):
-        command(tmp_path / name, tmp_path / "out")
+    assert re.search(f"{name}.*{cause}", refusal(capsys, [tmp_path / name], tmp_path / "out"))
     assert not (tmp_path / "out").exists()
 
 
-def test_neither_the_input_nor_an_earlier_result_is_lost(tmp_path):
+def test_neither_the_input_nor_an_earlier_result_is_lost(tmp_path, capsys):
     (tmp_path / "out").mkdir()
     for folder in (tmp_path, tmp_path / "out"):
         (folder / "a.txt").write_text(TEXT)
-    with pytest.raises(SatError, match="is the input"):
-        command(tmp_path / "a.txt", tmp_path, overwrite=True)
-    with pytest.raises(SatError, match="--overwrite"):
-        command(tmp_path / "a.txt", tmp_path / "out")
+    assert "is the input" in refusal(capsys, [tmp_path / "a.txt"], tmp_path, overwrite=True)
+    assert "--overwrite" in refusal(capsys, [tmp_path / "a.txt"], tmp_path / "out")
 
 
 @pytest.mark.parametrize(
@@ -58,9 +63,30 @@ def test_a_bad_option_is_named(options):
 
 def test_without_the_extra_one_line_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "llama_cpp", None)
-    advice = r'llm extra, or run pip install "llama-cpp-python(<[\d.]+,)?>=.*"$'
+    advice = r'llm extra, or run pip install .*"llama-cpp-python(<[\d.]+,)?>=.*"$'
     with pytest.raises(SatError, match=advice):
-        refine(TEXT)
+        refine(TEXT, language_models.DEFAULT_REPO)
+
+
+def test_without_the_extra_the_default_is_punctuation(monkeypatch, notices):
+    monkeypatch.setitem(sys.modules, "llama_cpp", None)
+    assert language_models.plan() == language_models.Plan("punctuation", 0)
+    assert refine("<speaker:1> Wie geht es <speaker:2> dir? Sehr gut.") == (
+        "<speaker:1> Wie geht es dir? <speaker:2> Sehr gut."
+    )
+    assert "llm extra" in notices[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<speaker:1> How are you? <speaker:2> Well, and I <speaker:1> Good. <speaker:2> Yes.",
+        "<speaker:1> any fever <speaker:2> no <speaker:1> and a cough",
+    ],
+    ids=["an interruption", "no punctuation"],
+)
+def test_punctuation_moves_nothing_without_evidence(text):
+    assert refine(text, "punctuation") == text
 
 
 @pytest.mark.parametrize("name", ["typo.gguf", "gone/typo.gguf", "./a/b", "/a/b", "mine/run", "a"])
