@@ -1,4 +1,4 @@
-from .audio.incoming import Microphone as Microphone
+from .audio.microphone import Microphone as Microphone
 from .errors import SatError as SatError
 from .formats.imports.transcripts import load as load
 from .layout.style import Style as Style

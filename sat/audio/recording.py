@@ -20,7 +20,7 @@ from sat import progress
 from sat.audio import arrays
 from sat.audio.limits import check_limits
 from sat.audio.media import decode, estimate_seconds, track_titles
-from sat.audio.mixing import at_usual_level, mix
+from sat.audio.mixing import at_usual_level, channel_weights, mix
 from sat.audio.tape import Tape, scratch_file
 from sat.audio.timeline import Recorder
 from sat.audio.track_names import from_files, from_titles
@@ -33,7 +33,6 @@ Audio = File | NDArray[Any] | Sequence[File]
 Track = int | Literal["all"] | None
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-CENTRE_WEIGHT = 2.0  # Surround sound has its dialogue in the centre, and music all round.
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,8 +156,7 @@ def _disk_errors(name: str) -> Iterator[None]:
 def _assemble(recorder: Recorder, sha256: str, path: Path | None = None) -> Recording:
     assert recorder.layout is not None
     tapes = tuple(recorder.tapes)
-    centres = [channel.name == "FC" for channel in recorder.layout.channels]
-    samples = at_usual_level(mix(tapes, np.where(centres, CENTRE_WEIGHT, 1.0)))
+    samples = at_usual_level(mix(tapes, channel_weights(recorder.layout)))
     source = Source(Path(recorder.name).name, sha256, len(samples) / RATE, path)
     return Recording(samples, tapes, source, tapes)
 

@@ -16,7 +16,7 @@ def convert(safetensors: Path, folder: Path) -> None:
     np.save(folder / "words.npy", tables["word_embeddings.weight"].astype(np.float16))
     first_segment = tables["token_type_embeddings.weight"][0]
     np.save(folder / "positions.npy", tables["position_embeddings.weight"] + first_segment)
-    inputs = {"embedded": ("tokens", WIDTH), "mask": ("tokens", "tokens")}
+    inputs: dict[str, list[int | str]] = {"embedded": ["tokens", WIDTH], "mask": ["tokens"] * 2}
     with building(folder / "tagger.onnx", inputs, quantised=True) as (g, outputs):
         x = _normalise(g, "embedded", tables)
         for layer in progress.track(range(LAYERS), "Converting the tagger"):

@@ -8,21 +8,21 @@ from sat.errors import SatError
 from sat.formats.table import Row
 from sat.text.lexicon import is_ordinary
 from sat.text.punctuation import word_set
-from sat.text.tokens import tokens
+from sat.text.tokens import has_unspaced, tokens
 
 # The words that head each kind of column. Where several columns could be one, the earlier set wins.
 _NEW = (
-    re.compile(r"p?seudon\w*|anonym\w*|deckname"),
+    re.compile(r"p?seudon\w*|anonym\w*|deckname|化名|假名"),
     re.compile(r"alias|corrections?|corrected|replacements?|substitute|fake|korrektur"),
-    re.compile(r"id|code|codename|number|nr|label|kurzel|correct|ersetzen|richtig"),
-    re.compile(r"after|be|fix|new|replace|right|target|to|with|neu|said|meant"),
+    re.compile(r"id|code|codename|codigo|label|kurzel|correct|ersetzen|richtig"),
+    re.compile(r"after|be|fix|new|replace|right|target|to|with|neu|said|meant|spelling|number|nr"),
 )
-_NAME = word_set("name names klarname nom nombre naam nome")
+_NAME = word_set("name names klarname nom nombre naam nome 姓名 名字")
 _PEOPLE = word_set("participant person interviewee informant respondent subject speaker teilnehmer")
 _OLD = word_set("""
-    actual as before error errors find from heard identifier incorrect misheard mistake old original
-    phrase real search source term text transcribed transcript word wrong written alt falsch fehler
-    suchen
+    actual as before error errors find from heard identifier incorrect misheard misspelling mistake
+    old original phrase real search source term text transcribed transcript word wrong written alt
+    falsch fehler suchen
 """)
 _FIRST_NAME = re.compile(r"(first|given|fore|christian|vor)names?|first|prenom|voornaam")
 _SURNAME = re.compile(r"(last|family|sur|nach)names?|last|nomdefamille|apellidos?|achternaam")
@@ -74,7 +74,9 @@ def columns(rows: Sequence[Row], place: str) -> Columns | None:
 
 def _words(cell: str) -> list[str]:
     """A cell with a digit or a bracket, such as `Participant 1` or `[name]`, heads nothing."""
-    return [] if re.search(r"[\d\[]", cell) else [t.key for t in tokens(cell, in_parts=True)]
+    if re.search(r"[\d\[]", cell):
+        return []
+    return [cell] if has_unspaced(cell) else [token.key for token in tokens(cell, in_parts=True)]
 
 
 def _old(words: Sequence[list[str]], others: list[int], sure: bool) -> list[int]:

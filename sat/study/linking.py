@@ -112,8 +112,8 @@ def _listen(
             speakers += [_Speaker(file, label, voice.vector) for label, voice in long.items()]
     if len(files) - len(failures) < 2:
         raise failures[0]
-    for error in failures:
-        progress.notice(f"Skipped {error}")
+    for failure in failures:
+        progress.notice(f"Skipped {failure}")
     return labels, turns, speakers
 
 

@@ -137,12 +137,14 @@ def test_no_listed_name_survives_in_any_format(case):
             "Mail P1@x.org, dr P2 at x dot org, @P21",
         ),
         ("See www.annabergphotos.org or london@x.org", "See www.P1.org or london@x.org"),
+        ("Write to jked@x.edu or call 0 7 7 0 0 9 0 0 1 2 3", "Write to P0@x.edu or call [phone]"),
         ("The Joneses, Mueller, Schröder and 陈伟", "The P6s, P7, P8 and P9"),
     ],
 )
 def test_names_are_found_in_other_forms_but_not_inside_other_words(here, text, right):
     names = {"Anna Berg": "P1", "Anna": "P2", "Don": "P3", "Doe": "P4", "שמעון": "P5"}
     names |= {"Jones": "P6", "Müller": "P7", "Schroeder": "P8", "陳偉": "P9"}
+    names |= {"Ed": "P0", "07700 900123": "[phone]"}
     sat.pseudonymise(replace(spoken(("1", text)), language="en").write("a.json"), names, "out")
     assert sat.load("out/a.json").text == right
 

@@ -75,7 +75,7 @@ class Pseudonyms:
         """For each text: the listed name that it is near, its kind, and its pseudonym."""
         numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
         given: dict[str, str] = {}
-        rows = {}
+        rows: dict[str, tuple[str | None, str, str]] = {}
         for text in texts:
             head = self._head(text)
             kind = self._kinds[head]

@@ -14,6 +14,7 @@ from sat.text.punctuation import SENTENCE_ENDS, is_abbreviation
 from sat.text.tokens import Token, key_of, tokens
 
 LONGEST_WORD = 60  # characters; nothing longer is searched for names inside it
+LONG_NUMBER = 7  # digits, which are the same number however they are grouped
 MOST_PARTS = 4  # words in a name whose words each identify
 
 _PREFIX = re.compile("ו?[בהכלמש]{0,2}|[وف]?[بكل]?")  # "and", "to" and the like, written joined
@@ -136,7 +137,7 @@ class Names(Phrases):
         return 0
 
     def _gap_fits(self, key: str, at: int, listed: str, written: str) -> bool:
-        if not listed:
+        if not listed and not (key.isdigit() and len(key) >= LONG_NUMBER):
             return super()._gap_fits(key, at, listed, written)
         return bool(written) or key not in english().common  # "Al So" is not "also".
 
@@ -173,16 +174,18 @@ class Names(Phrases):
 
     def _in_addresses(self, text: str) -> Iterator[Found]:
         """Each word of an address that holds a name, as `aberg` does in aberg@example.org."""
-        for offset, stop, _ in spelling.addresses(text):
+        for offset, stop, kind in spelling.addresses(text):
+            domain = 0 if kind == "website" else len(re.split(r"\b@| at ", text[offset:stop])[0])
             for key, start, end in self._split(text[offset:stop]):
-                if entry := self._wholes.get(key) or self._held(key):
+                shortest = 2 if start < domain else 3  # There is no Ed in "edu".
+                if entry := self._wholes.get(key) or self._held(key, shortest):
                     yield Found(offset + start, offset + end, entry)
 
-    def _held(self, key: str) -> Entry | None:
+    def _held(self, key: str, shortest: int) -> Entry | None:
         """The longest name in a word that is no ordinary one. A short name must lie at an end."""
         if key not in english().common and len(key) <= LONGEST_WORD:
             for names in (self._wholes, self._name_parts):
-                for start, end, entry in _within(key, names, least=2):
+                for start, end, entry in _within(key, names, shortest):
                     at_an_end = start == 0 or end == len(key)
                     if end - start > 3 or (at_an_end and key not in english().names):
                         return entry

@@ -92,7 +92,7 @@ class Survey:
         """The suggestions that would replace something, and the texts with them all accepted."""
         suggested = Pseudonyms(kinds, self._relatives, self._pseudonyms)
         names = Names(suggested.entries)
-        counts, examples, copies = Counter[str](), {}, {}
+        counts, examples, copies = Counter[str](), dict[str, str](), dict[_Text, None]()
         for each, times in self._texts.items():
             found = (self._names.find(*each[:3]), names.find(*each[:3]))
             chosen = [
