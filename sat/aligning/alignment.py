@@ -1,7 +1,7 @@
 """From a typed text and a recording's transcript to the transcript that has the text's words."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import PurePath
 
 from kaldi_stage.intervals import Span, merge_intervals
@@ -12,7 +12,7 @@ from sat.aligning.merging import Changes, typed_transcript, updated_transcript
 from sat.aligning.onsets import at_onsets
 from sat.aligning.timing import Force, Timed, time_tokens
 from sat.aligning.titles import unspoken_passages
-from sat.aligning.tokens import heard_tokens, is_verbatim, typed_tokens
+from sat.aligning.tokens import Heard, heard_tokens, is_verbatim, typed_tokens
 from sat.errors import SatError
 from sat.formats.imports.typed import Passage
 from sat.layout.passages import clock, title
@@ -33,19 +33,28 @@ def time_text(
     _drop_titles(passages, matching, name)
     times = time_tokens(matching, heard, force)
     times = at_onsets(times, [token.passage for token in matching.typed], samples)
-    _report(matching, times, name, "is not in the text")
+    _notice_untyped(matching, _untyped_stretches(matching), name)
+    _notice_estimated(matching, times, name)
     return typed_transcript(matching, times, heard)
 
 
 def apply_text(
     passages: Sequence[Passage], stored: Transcript, name: str
 ) -> tuple[Transcript, Changes]:
-    """A stored transcript with the text's corrections. It needs no sound."""
+    """A stored transcript with the text's corrections. It needs no sound.
+
+    What the text lacks is deleted, unless that is most of the transcript.
+    """
     matching, verbatim = match_text(passages, stored, name)
     _drop_titles(passages, matching, name)
     times = time_tokens(matching, stored, None)
-    _report(matching, times, name, "is not in the text, so its words are removed")
-    return updated_transcript(matching, times, stored, verbatim)
+    stretches = _untyped_stretches(matching)
+    is_excerpt = 2 * sum(map(len, stretches)) > len(matching.heard)
+    outcome = ", so it stays as it was" if is_excerpt else ", so its words are removed"
+    _notice_untyped(matching, stretches, name, outcome)
+    _notice_estimated(matching, times, name)
+    outside = set(chain(*stretches)) if is_excerpt else set()
+    return updated_transcript(matching, times, stored, verbatim, outside)
 
 
 def match_text(
@@ -53,8 +62,9 @@ def match_text(
 ) -> tuple[Matching, bool]:
     """The text matched with the transcript, and whether it is verbatim."""
     typed, heard = typed_tokens(passages, transcript.language), heard_tokens(transcript)
-    if verbatim := is_verbatim(typed, heard):
-        heard = heard_tokens(transcript, verbatim=True)
+    whole = heard_tokens(transcript, verbatim=True)
+    if verbatim := is_verbatim(typed, heard, whole):
+        heard = whole
     matching = Matching(typed, heard)
     words = sum(not (token.minor or token.silent) for token in typed)
     shorter = min(words, max(sum(not token.minor for token in heard), SHORT_TEXT))
@@ -79,28 +89,39 @@ def _drop_titles(passages: Sequence[Passage], matching: Matching, name: str) -> 
         progress.notice(f"{PurePath(name).name}: left out as a title or a note: {lines}")
 
 
-def _report(matching: Matching, times: Sequence[Timed], name: str, missing: str) -> None:
-    name = PurePath(name).name
-    if stretches := _untyped_stretches(matching):
-        spans = _listed([f"{clock(start)} to {clock(end)}" for start, end in stretches])
-        progress.notice(f"{name}: the speech from {spans} {missing}")
+def _notice_untyped(
+    matching: Matching, stretches: Sequence[range], name: str, outcome: str = ""
+) -> None:
+    runs = (matching.heard[stretch.start : stretch.stop] for stretch in stretches)
+    if spans := merge_intervals(map(_extent, runs), STRETCH_SECONDS / 2):
+        listed = _listed([f"{clock(start)} to {clock(end)}" for start, end in spans])
+        progress.notice(
+            f"{PurePath(name).name}: the speech from {listed} is not in the text{outcome}"
+        )
+
+
+def _notice_estimated(matching: Matching, times: Sequence[Timed], name: str) -> None:
     tokens = zip(matching.typed, times, strict=True)
     if guessed := [time.start for token, time in tokens if time.estimated and not token.silent]:
         progress.notice(
-            f"{name}: {len(guessed):,} of {len(times):,} words weren't found in the sound,"
+            f"{PurePath(name).name}: {len(guessed):,} of {len(times):,} words couldn't be placed,"
             f" and are marked as estimated (the first at {clock(min(guessed))})"
         )
 
 
-def _untyped_stretches(matching: Matching) -> list[Span]:
-    heard, stretches = matching.heard, []
-    spoken = (index for index, token in enumerate(heard) if not token.minor)
-    for free, run in groupby(spoken, matching.free.__getitem__):
-        tokens = [heard[index] for index in run]
-        start, end = min(token.start for token in tokens), max(token.end for token in tokens)
-        if free and len(tokens) >= STRETCH_WORDS and end - start >= STRETCH_SECONDS:
-            stretches.append((start, end))
-    return merge_intervals(stretches, STRETCH_SECONDS / 2)
+def _untyped_stretches(matching: Matching) -> list[range]:
+    """The long runs of heard tokens that the text lacks."""
+    stretches = []
+    for free, run in groupby(range(len(matching.heard)), matching.free.__getitem__):
+        indices = list(run)
+        start, end = _extent([matching.heard[index] for index in indices])
+        if free and len(indices) >= STRETCH_WORDS and end - start >= STRETCH_SECONDS:
+            stretches.append(range(indices[0], indices[-1] + 1))
+    return stretches
+
+
+def _extent(tokens: Sequence[Heard]) -> Span:
+    return min(token.start for token in tokens), max(token.end for token in tokens)
 
 
 def _listed(items: Sequence[str]) -> str:

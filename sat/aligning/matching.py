@@ -25,7 +25,7 @@ from sat.text.punctuation import ends_sentence
 EQUAL, UNLIKE = 2.0, 0.1
 OTHER_VOICE = 1.0  # lost where the typed speaker has never had that voice
 SKIP = 0.05  # lost for each heard word that is passed over
-PER_SECOND = 0.5  # lost for a pause within a sentence, beyond PAUSE
+PER_SECOND, MOST_FOR_PAUSE = 0.5, 1.5  # lost for a pause within a sentence, beyond PAUSE
 PAUSE = 1.5  # seconds
 LOOK_BACK = 30.0  # seconds before the last word above at which a passage may start
 RUN_ON = 10.0  # seconds of pauses that the end of a passage may hold
@@ -171,7 +171,7 @@ class Matching:
         scores = UNLIKE + (EQUAL - UNLIKE) * likeness**3 - UNLIKE * omitted
         if shares := self.voices.get(typed[0].speaker):
             scores -= [OTHER_VOICE * max(0, 1 - 3 * shares.get(h.speaker, 0)) for h in heard]
-        scores -= PER_SECOND * self._strays(gap, heard)
+        scores -= (PER_SECOND * self._strays(gap, heard)).clip(max=MOST_FOR_PAUSE)
         only_if_equal = np.array([token.silent for token in typed])[:, None] | omitted
         return np.where(only_if_equal & (likeness < 1), -inf, scores)
 

@@ -107,9 +107,12 @@ def _bounds(matching: Matching, times: Sequence[Timed | None], run: range, windo
     before, after = _neighbours(matching, times, run)
     low, high = before.end if before else window[0], after.start if after else window[1]
     above = times[run.start - 1] if run.start else None
-    if above and not before:
-        same = matching.typed[run.start - 1].speaker == matching.typed[run.start].speaker
-        low = max(low, above.end if same and above.estimated else above.start)
+    if (
+        above
+        and not before
+        and matching.typed[run.start - 1].speaker == matching.typed[run.start].speaker
+    ):
+        low = max(low, above.end if above.estimated else above.start)
     return (min(low, high), high) if after else (low, max(low, high))
 
 
@@ -128,9 +131,12 @@ def _force_gaps(
             words = tuple(typed[index].text for index in indices)
             low, high = _bounds(matching, times, run, windows[run.start])
             room = at_least(intersect([(low, high)], unexplained), WORD_SECONDS * len(words))
-            if not room:
+            if room:
+                low, high = max(low, room[0][0] - BREATH), min(high, room[-1][1] + BREATH)
+            elif (
+                len(words) <= MISHEARD_WORDS
+            ):  # A longer phrase may be speech too faint for a turn.
                 continue
-            low, high = max(low, room[0][0] - BREATH), min(high, room[-1][1] + BREATH)
             gaps.append(Gap(words, before, low, high))
             spoken.append(indices)
     for indices, spans in zip(spoken, force(gaps), strict=True):

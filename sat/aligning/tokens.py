@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, groupby, pairwise
@@ -66,21 +66,26 @@ def heard_tokens(transcript: Transcript, verbatim: bool = False) -> list[Heard]:
     )
     order = [index for index in reading_order(words) if visible(words[index].text)]
     tokens: list[Heard] = []
-    for _, run in groupby(order, lambda index: (words[index].speaker, index in clean)):
-        tokens += _run_tokens(transcript, list(run), clean)
+    for _, run in groupby(order, lambda index: words[index].speaker):
+        place = {index: number for number, index in enumerate(run)}
+        own = list(_run_tokens(transcript, [index for index in place if index in clean], clean))
+        for index in place.keys() - clean.keys():
+            own += _run_tokens(transcript, [index], clean)
+        tokens += sorted(own, key=lambda token: place[token.words[0]])
     return tokens
 
 
-def is_verbatim(typed: Sequence[Typed], heard: Sequence[Heard]) -> bool:
-    """Whether the text has most of the stumbles that clean text omits, between the same words."""
+def is_verbatim(typed: Sequence[Typed], clean: Sequence[Heard], whole: Sequence[Heard]) -> bool:
+    """Whether the text has more trigrams of the `whole` transcript than of its `clean` text."""
 
-    def in_context(tokens: Sequence[Typed | Heard]) -> Iterator[tuple[str, str, str]]:
+    def trigrams(tokens: Iterable[Typed | Heard]) -> set[tuple[str, str, str]]:
         keys = ["", *(token.key for token in tokens), ""]
-        return zip(keys, keys[1:], keys[2:], strict=False)
+        return set(zip(keys, keys[1:], keys[2:], strict=False))
 
-    stumbles = [gram for gram, token in zip(in_context(heard), heard, strict=True) if token.omitted]
-    written = set(in_context([token for token in typed if not PAUSE_MARK.fullmatch(token.text)]))
-    return 2 * sum(gram in written for gram in stumbles) > len(stumbles)
+    written = trigrams(token for token in typed if not PAUSE_MARK.fullmatch(token.text))
+    with_stumbles, without = trigrams(whole), trigrams(t for t in clean if not t.omitted)
+    kept, tidied = with_stumbles - without, without - with_stumbles
+    return len(kept & written) * max(len(tidied), 1) > len(tidied & written) * len(kept)
 
 
 def _run_tokens(transcript: Transcript, run: list[int], clean: dict[int, str]) -> Iterator[Heard]:
@@ -116,7 +121,7 @@ def _key(text: str) -> str:
     """What is compared: no case, accents or punctuation, unless it is punctuation or a mark."""
     if PAUSE_MARK.fullmatch(text):
         return text.strip()
-    return "".join(filter(str.isalnum, fold(text))) or text.strip()
+    return "".join(filter(str.isalnum, fold(text))) or text.strip(" []") or "[]"
 
 
 def _is_minor(text: str, language: str | None) -> bool:

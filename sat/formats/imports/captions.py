@@ -40,8 +40,9 @@ def spoken_segments(cues: list[Caption]) -> list[Segment]:
 
 
 def _joined(line: str, following: str) -> str:
-    seam = visible(line)[-1:] + visible(following)[:1]
-    return line + ("" if seam and all(map(is_unspaced, seam)) else " ") + following
+    last, first = visible(line)[-1:], visible(following)[:1]
+    unspaced = is_unspaced(last) and (is_unspaced(first) or not last.isalnum())
+    return line + ("" if unspaced else " ") + following
 
 
 def _names(cues: list[Caption]) -> set[str]:

@@ -19,14 +19,17 @@ def split_words(text: str) -> list[str]:
 
 
 def _split_unspaced(word: str) -> list[str]:
-    pieces, last = [" "], ""  # `last` is the latest letter or digit of the open piece.
+    if not UNSPACED.search(word):
+        return [f" {word}"]
+    pieces, last = [" "], ""  # `last` is the open piece's latest letter, or else its first mark.
     for character in word:
         is_letter = unicodedata.category(character)[0] in "LN"
         if last and (character in OPENERS or (is_letter and UNSPACED.search(last + character))):
             pieces.append("")
             last = ""
         pieces[-1] += character
-        last = character if is_letter else last
+        if is_letter or not (last or character in OPENERS):
+            last = character
     return pieces
 
 
