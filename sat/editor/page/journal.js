@@ -144,8 +144,9 @@ export class Journal extends EventTarget {
 
   #openOnDisk(page) {
     if (!this.log.entries.length && !this.log.note("history")) this.#copyFromBeforeAMove(page);
-    if (JSON.stringify(this.log.note("page")) !== JSON.stringify(page)) this.#settleDownloads(page);
-    this.log.setNote("page", page);
+    const rewritten = JSON.stringify(this.log.note("page")) !== JSON.stringify(page);
+    this.log.setNote("page", page); // First, so that a tab with the older file reloads before it reads the log.
+    if (rewritten) this.#settleDownloads(page);
     addEventListener("storage", ({ key }) => {
       if (!key?.startsWith(this.log.prefix)) return;
       if ((this.log.note("page") ?? page).digest !== page.digest) location.reload(); // Another tab has a newer file.

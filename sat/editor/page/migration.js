@@ -8,7 +8,7 @@ const PREFIX = "sat-edits-2:";
 /** Move a page's record into its log. `base` is the stored transcript, and `page` is {digest, writing}. */
 export function migrate(log, base, page) {
   const isMoved = (key) => recall(key)?.page.digest === page.digest && recall(key).pending.length;
-  const key = recall(PREFIX + log.key) ? PREFIX + log.key : page.writing && keysFrom(PREFIX).find(isMoved);
+  const key = recall(PREFIX + log.key) ? PREFIX + log.key : page.writing && !log.entries.length && keysFrom(PREFIX).find(isMoved);
   if (!key) return;
   const old = recall(key);
   const samePage = old.page.writing && old.page.writing === page.writing && old.page.digest === page.digest;

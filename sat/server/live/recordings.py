@@ -16,7 +16,8 @@ import msgspec
 
 from kaldi_stage.types import RATE
 from sat import progress
-from sat.audio.incoming import open_incoming
+from sat.audio import open_recording
+from sat.audio.mixing import BLOCK
 from sat.audio.spool import HEADER_BYTES, Spool
 from sat.errors import SatError
 from sat.files import write_atomic
@@ -213,8 +214,7 @@ def _is_active(recording: Recording) -> bool:
 
 def _decode(sound: Path, wav: Path, skipped: int) -> int:
     """Write the sound after its first `skipped` samples, and return how many samples that is."""
-    with closing(Spool(wav)) as spool:
-        for block in open_incoming(sound)[1]:
-            spool.append(block[skipped:])
-            skipped = max(0, skipped - len(block))
+    with open_recording(sound) as recording, closing(Spool(wav)) as spool:
+        for start in range(skipped, len(recording.samples), BLOCK):
+            spool.append(recording.samples[start : start + BLOCK])
         return len(spool)
