@@ -32,12 +32,13 @@ def listing(repo: str) -> list[str]:
         return [file.rfilename for file in HfApi().model_info(repo).siblings or ()]
 
 
-def file(repo: str, filename: str, revision: str, announce_from: int) -> Path:
+def file(repo: str, filename: str, revision: str, announce_from: int, advice: str) -> Path:
     request: Any = partial(hf_hub_download, repo, filename, revision=revision)
     with _asking(f"{repo}/{filename}"):
         size = request(dry_run=True).file_size
         if size and size >= announce_from:
-            progress.notice(f"Downloading {repo}/{filename} ({filesize.decimal(size)}), once.")
+            news = f"Downloading {repo}/{filename} ({filesize.decimal(size)}), once."
+            progress.notice(f"{news} {advice}".strip())
         label = f"Downloading {repo.rpartition('/')[2]}/{filename}"
         with progress.task(label, size, "bytes") as advance, _plain_http():
             return Path(request(tqdm_class=_bar_class(advance)))

@@ -1,8 +1,11 @@
 """Files from the Hugging Face hub, kept in its client's cache, which is always asked first."""
 
+import hashlib
 import json
 import re
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from fnmatch import fnmatch
@@ -13,8 +16,10 @@ from huggingface_hub import constants
 
 from sat.errors import SatError
 from sat.models import store
+from sat.models.refusal import Refused
 
 LARGE = 200_000_000  # bytes; a download of this size is announced before it starts
+REFUSAL_MEMORY = 24 * 3600.0  # seconds for which the hub's no is taken without asking again
 FILE_TYPES = (".bin", ".ckpt", ".gguf", ".json", ".nemo", ".onnx", ".pt", ".pth", ".safetensors")
 
 
@@ -30,8 +35,35 @@ class Pinned:
     def cached(self) -> Path | None:
         return cached(self.repo, self.filename, self.revision)
 
-    def fetch(self) -> Path:
-        return fetch(self.repo, self.filename, revision=self.revision, sha256=self.sha256)
+    def fetch(self, advice: str = "") -> Path:
+        """`advice` is added to the notice of a download, which is then given at any size."""
+        return fetch(
+            self.repo, self.filename, revision=self.revision, sha256=self.sha256, advice=advice
+        )
+
+    def fetch_unless_refused(self, advice: str = "") -> Path | None:
+        """A refusal is remembered for a day, so that runs with cached models need no network."""
+        if self.refused_lately():
+            return None
+        try:
+            return self.fetch(advice)
+        except Refused as refusal:
+            if refusal.status not in (403, 404):
+                raise
+        with suppress(OSError):  # With a read-only store, every job asks.
+            self._refusal.parent.mkdir(parents=True, exist_ok=True)
+            self._refusal.touch()
+        return None
+
+    def refused_lately(self) -> bool:
+        mark = self._refusal
+        recent = mark.exists() and time.time() - mark.stat().st_mtime < REFUSAL_MEMORY
+        return recent and not self.cached()
+
+    @property
+    def _refusal(self) -> Path:
+        name = hashlib.sha256(f"{constants.ENDPOINT}/{self.repo}".encode()).hexdigest()
+        return store.root() / "refusals" / name[:16]
 
 
 def is_id(name: str) -> bool:
@@ -74,6 +106,7 @@ def fetch(
     revision: str = "main",
     sha256: str | None = None,
     announce_from: int = LARGE,
+    advice: str = "",
 ) -> Path:
     """The file's path, downloaded unless the cache has it with the right hash."""
     path = cached(repo, filename, revision)
@@ -81,7 +114,7 @@ def fetch(
         return path
     from sat.models import download
 
-    path = download.file(repo, filename, revision, announce_from)
+    path = download.file(repo, filename, revision, 0 if advice else announce_from, advice)
     if not _keep_if_sound(path, sha256):
         raise SatError(f"{repo}/{filename}: the download has the wrong SHA-256 and was discarded")
     return cached(repo, filename, revision) or path

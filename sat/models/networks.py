@@ -1,21 +1,12 @@
 """Which segmentation and speaker networks a job uses, and where their files are."""
 
-import hashlib
-import time
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-
-from huggingface_hub import constants
 
 from kaldi_stage.embedding import BUILTIN
 from sat import progress
 from sat.errors import SatError
-from sat.models import store
 from sat.models.hub import Pinned
-from sat.models.refusal import Refused
-
-REFUSAL_MEMORY = 24 * 3600.0  # seconds for which `auto` takes the hub's no without asking again
 
 
 @dataclass(frozen=True)
@@ -60,17 +51,7 @@ def choose_embedder(choice: str | Path = "auto") -> Network:
 
 
 def _campplus_unless_refused() -> Network:
-    """A refusal is remembered for a day, so that runs with cached models stay off the network."""
-    mark = store.root() / "refusals" / hashlib.sha256(constants.ENDPOINT.encode()).hexdigest()[:16]
-    refused_lately = mark.exists() and time.time() - mark.stat().st_mtime < REFUSAL_MEMORY
-    if CAMPPLUS.cached() or not refused_lately:
-        try:
-            return choose_embedder("campplus")
-        except Refused as refusal:
-            if refusal.status not in (403, 404):
-                raise
-        with suppress(OSError):  # With a read-only store, every job asks.
-            mark.parent.mkdir(parents=True, exist_ok=True)
-            mark.touch()
+    if path := CAMPPLUS.fetch_unless_refused():
+        return Network("campplus", path)
     progress.notice("The hub refuses campplus, so the less accurate builtin network is used.")
     return choose_embedder("builtin")

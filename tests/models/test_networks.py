@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 from kaldi_stage.embedding import BUILTIN
 from sat import SatError
 from sat.cli.models import app
-from sat.models import networks
+from sat.models import hub, networks
 from sat.models.networks import Network, choose_embedder, segmenter_path
 
 BODY = b"the bytes of a network"
@@ -42,7 +42,7 @@ def test_a_refusal_is_remembered_for_a_while(served, notices, monkeypatch):
     served.status, served.requests = None, []
     assert choose_embedder().name == "builtin"
     assert (served.requests, len(notices)) == ([], 2)
-    monkeypatch.setattr(networks, "REFUSAL_MEMORY", 0)
+    monkeypatch.setattr(hub, "REFUSAL_MEMORY", 0)
     assert choose_embedder().name == "campplus"
 
 
