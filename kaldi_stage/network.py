@@ -13,13 +13,17 @@ from kaldi_stage.types import Floats, ModelError
 CUDA, CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
 
 
-def open_session(path: Path, device: str = "cpu") -> onnxruntime.InferenceSession:
+def open_session(
+    path: Path, device: str = "cpu", arena: bool = True
+) -> onnxruntime.InferenceSession:
+    """With `arena`, the session keeps the memory of its largest run for the next."""
     if not path.is_file():
         raise ModelError(f"{path}: no such file")
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4  # Failures come back as exceptions.
     options.enable_mem_pattern = False  # It would keep a plan for every length of input.
+    options.enable_cpu_mem_arena = arena
     on_gpu = device == "cuda" and CUDA in onnxruntime.get_available_providers()
     try:  # Its own fallback would move to the CPU, and say so on standard output.
         session = onnxruntime.InferenceSession(

@@ -34,7 +34,7 @@ def fetch(
         list[str] | None,
         typer.Argument(
             help="auto; careful; parakeet; Whisper sizes, hub ids or folders; campplus; "
-            "segmentation. "
+            "segmentation; tagger. "
             "With none, what a run with the default options needs.",
             show_default=False,
         ),

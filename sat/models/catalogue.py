@@ -6,9 +6,9 @@ from pathlib import Path
 
 from huggingface_hub import constants
 
-from sat.models import networks, parakeet, store
+from sat.models import networks, parakeet, store, tagger
 from sat.models.checkpoints import DEFAULT_WHISPER, SIZES, locate
-from sat.models.conversion import converted, converted_home
+from sat.models.conversion import ONNX, converted_for_cpu, converted_home
 
 AUTO, CAREFUL, PARAKEET = "auto", "careful", "parakeet"
 IDENTIFIER = "base"  # the Whisper that finds the language for those three
@@ -35,16 +35,17 @@ class Entry:
     def bytes(self) -> int:
         if self.path is None:
             return 0
-        files = self.path.iterdir() if self.path.is_dir() else [self.path]
-        return sum(file.stat().st_size for file in files)
+        files = self.path.rglob("*") if self.path.is_dir() else [self.path]
+        return sum(file.stat().st_size for file in files if file.is_file())
 
 
 def entries() -> list[Entry]:
     """Every model with a short name, then any other Whisper that has been converted."""
     ready = {
-        path.name: path for path in sorted(converted_home().glob("*/")) if store.is_built(path)
+        path.name.removesuffix(ONNX): path
+        for path in sorted(converted_home().glob("*/"))
+        if store.is_built(path)
     }
-    own = parakeet.converted_home()
     sizes = [Entry(size, "words", ready.pop(locate(size).key, None)) for size in SIZES]
     others = [
         Entry(key.rpartition("@")[0].replace("--", "/"), "words", path)
@@ -55,10 +56,15 @@ def entries() -> list[Entry]:
         Entry("segmentation", "speech", networks.SEGMENTATION.cached()),
         Entry("campplus", "speakers", networks.CAMPPLUS.cached()),
         Entry("builtin", "speakers", networks.BUILTIN),
-        Entry(PARAKEET, "words", own if store.is_built(own) else None),
+        Entry(PARAKEET, "words", _if_built(parakeet.converted_home())),
         *sizes,
         *others,
+        Entry("tagger", "names", _if_built(tagger.converted_home())),
     ]
+
+
+def _if_built(folder: Path) -> Path | None:
+    return folder if store.is_built(folder) else None
 
 
 def folders() -> dict[str, Path]:
@@ -80,7 +86,8 @@ def fetch(names: Sequence[str], prepare: Callable[[Path], object]) -> Iterator[s
         prepare((network := networks.choose_embedder(choice)).path)
         yield network.name
     wanted = (each for name in names or [AUTO] for each in NEEDS.get(kind_of(name) or "", [name]))
+    own: dict[str, Callable[[], Path]] = {PARAKEET: parakeet.converted, "tagger": tagger.converted}
     for name in dict.fromkeys(wanted):
         if name not in ("segmentation", *embedders):
-            parakeet.converted() if name == PARAKEET else converted(locate(name))
+            own[name]() if name in own else converted_for_cpu(locate(name))
             yield name

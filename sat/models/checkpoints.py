@@ -99,6 +99,10 @@ class Checkpoint:
                 raise SatError(f"{path}: damaged weights ({error})") from error
         return tensors
 
+    def has_weights(self) -> bool:
+        """Whether they can be read without a download."""
+        return bool(self.folder or hub.cached(self.name, WEIGHTS, self._pin[0]))
+
     def _weight_files(self) -> list[Path]:
         if path := self._find(WEIGHTS):
             return [path]

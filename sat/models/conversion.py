@@ -15,6 +15,9 @@ from sat.models import store
 from sat.models.checkpoints import Checkpoint
 
 VERSION = 1  # of the converted layout; each version has its own folder
+ONNX = "+onnx"  # ends the name of a folder whose encoder is in ONNX
+ENCODER = "encoder"  # that encoder's place in the folder
+LEAST_ONNX_WIDTH = 1280  # that of the large models, on which merging silent frames was measured
 
 Tensors = Mapping[str, NDArray[Any]]
 
@@ -31,10 +34,29 @@ def converted(checkpoint: Checkpoint) -> Path:
     return store.build_once(folder, lambda draft: _convert(checkpoint, draft))
 
 
-def _convert(checkpoint: Checkpoint, folder: Path) -> None:
+def converted_for_cpu(checkpoint: Checkpoint) -> Path:
+    """Like `converted`, but a large model has its encoder in ONNX, in the subfolder ENCODER."""
+    folder = converted_home() / (checkpoint.key + ONNX)
+    if store.is_built(folder):
+        return folder
+    # A model that is ready for CTranslate2 is not downloaded again for the sake of speed.
+    ready = (checkpoint.folder and (checkpoint.folder / "model.bin").is_file()) or (
+        store.is_built(converted_home() / checkpoint.key) and not checkpoint.has_weights()
+    )
+    if ready or checkpoint.config().get("d_model", 0) < LEAST_ONNX_WIDTH:
+        return converted(checkpoint)
+    return store.build_once(folder, lambda draft: _convert(checkpoint, draft, onnx_encoder=True))
+
+
+def _convert(checkpoint: Checkpoint, folder: Path, onnx_encoder: bool = False) -> None:
     config, tokenizer, tensors = checkpoint.config(), checkpoint.tokenizer(), checkpoint.tensors()
     with progress.task(f"Converting {checkpoint.name}", None, "steps"):
         try:
+            if onnx_encoder:
+                from sat.models.whisper_graphs import convert_encoder
+
+                convert_encoder(config, tensors, folder / ENCODER)
+                config["encoder_layers"] = 1  # CTranslate2 wants an encoder, though it isn't run.
             spec = _specify(config, tensors)
         except KeyError as error:
             raise SatError(f"{checkpoint.name}: the checkpoint has no {error}") from error

@@ -28,6 +28,7 @@ PATIENCE = 0.25  # seconds between looks for Ctrl-C
 
 _spare = ContextVar("spare", default=False)
 _outer = ContextVar["Workers | None"]("outer", default=None)  # Calls that it started end with it.
+_running = ContextVar["Workers | None"]("running", default=None)  # whose worker this thread is
 
 
 def _limit_blas() -> Any:
@@ -113,7 +114,9 @@ class Workers:
         self._check()
         future: Future[Result] = Task()
         self._waiting.add(future)
-        call = partial(self._settle, future, partial(copy_context().run, work, *arguments))
+        context = copy_context()
+        context.run(_running.set, self)
+        call = partial(self._settle, future, partial(context.run, work, *arguments))
         self._pool.queue.put((_spare.get(), next(self._pool.order), call))
         self._executor.submit(self._drain)
         return future
@@ -204,3 +207,18 @@ class Workers:
                     yield self.submit(make, pair).result() if result is None else result
 
         return run
+
+
+def share(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """`work(item)` for each item. On a worker, the pool's idle workers take some of the items.
+
+    The caller does every item that nobody has started, so it never waits for a worker to be free.
+    """
+    workers = _running.get()
+    if workers is None or workers.threads == 1:
+        return [work(item) for item in items]
+    context = copy_context()
+    context.run(_spare.set, True)
+    offers = [context.run(workers.submit, work, item) for item in items]
+    own = {n: work(items[n]) for n in reversed(range(len(items))) if offers[n].cancel()}
+    return [own[n] if n in own else offer.result() for n, offer in enumerate(offers)]

@@ -10,7 +10,8 @@ import numpy as np
 from kaldi_stage.types import Floats
 from sat.errors import SatError
 from sat.models.checkpoints import Checkpoint
-from sat.models.conversion import converted, read_tokenizer
+from sat.models.conversion import ENCODER, converted, converted_for_cpu, read_tokenizer
+from sat.words.whisper.encoder import Encoder
 from sat.words.whisper.interface import Aligned, Decoded, Search
 from sat.words.whisper.tokens import Tokens
 
@@ -30,7 +31,8 @@ class CTranslate2Engine:
 
     def __init__(self, checkpoint: Checkpoint, device: str, threads: int) -> None:
         _use_avx512()
-        folder = converted(checkpoint)
+        folder = converted_for_cpu(checkpoint) if device == "cpu" else converted(checkpoint)
+        self._encoder = Encoder(folder / ENCODER) if (folder / ENCODER).is_dir() else None
         try:
             has_int8 = "int8" in ctranslate2.get_supported_compute_types(device)
             self._model = ctranslate2.models.Whisper(
@@ -47,13 +49,15 @@ class CTranslate2Engine:
                 raise GpuError(f"{checkpoint.name}: can't run on the GPU ({error})") from error
             raise SatError(f"{folder}: CTranslate2 can't load this model ({error})") from error
         self.name = checkpoint.name
-        self.key = f"ctranslate2 {ctranslate2.__version__} {device} {checkpoint.key}"
+        self.key = f"ctranslate2 {ctranslate2.__version__} {device} {checkpoint.key} {folder.name}"
         self.tokens = Tokens(read_tokenizer(folder / "tokenizer.json"))
         self.mel_bins = int(self._model.n_mels)
-        size = (folder / "model.bin").stat().st_size
+        size = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
         self.batch_size = min(max(BATCH_BYTES // size, 1), LARGEST_BATCH)
 
     def encode(self, mel: Floats) -> Floats:
+        if self._encoder:
+            return self._encoder(mel)
         return np.array(self._model.encode(_view(mel[None]), to_cpu=True))[0]
 
     def languages(self, encoded: Floats) -> Floats:
