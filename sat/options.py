@@ -28,6 +28,7 @@ _FILES = (
     "backend",
     "llm",
     "voices",
+    "captions",
     "speech",
     "xvectors",
     "segments",
@@ -37,16 +38,27 @@ _MODEL_NAMES = {
     "model": r"(?i)auto|careful|parakeet|turbo|(tiny|base|small|medium)(\.en)?"
     r"|large(-v\d)?(-turbo)?",
     "embedder": r"auto|campplus|builtin",
+    "llm": r"builtin|punctuation",
 }
 _TERMS_FILE = re.compile(r"[^,]*\.(txt|csv|tsv)", re.IGNORECASE)
 _NO_BEARING = ("threads", "state", "sample_rate")
-ABOUT_WORDS = ("model", "engine", "language", "translate", "vocabulary", "words", "refine", "llm")
+ABOUT_WORDS = (
+    "model",
+    "engine",
+    "language",
+    "translate",
+    "vocabulary",
+    "words",
+    "captions",
+    "refine",
+    "llm",
+)
 _NEEDS = (("xvectors", "segments"), ("segments", "xvectors"))
 _EXCLUDES = (
     ("speakers", ("min_speakers", "max_speakers")),
     ("turns", ("speakers", "min_speakers", "max_speakers", "voices", "xvectors")),
     ("xvectors", ("speech", "voices")),
-    ("translate", ("words",)),
+    ("translate", ("words", "captions")),
 )
 
 
@@ -75,10 +87,11 @@ class Options(Setup):
     language: str | None = None  # None detects it once; "multi" does so for each turn
     translate: bool = False  # Write English, whatever is spoken.
     vocabulary: File | Sequence[str] = ""  # terms with commas between, a list or a file of them
-    track: int | None = None
+    track: int | Literal["all"] | None = None  # "all" takes each as a speaker's own
     channels: Channels = "auto"
     sample_rate: float = 16_000  # of an array; a file knows its own
     voices: File | None = None  # enrolled voices, to name speakers with
+    captions: File | None = None  # a meeting tool's, or a folder of them, to name speakers with
     refine: bool = False
     recipe: Recipe = "default"
     # What stands in for a stage.
@@ -95,6 +108,8 @@ class Options(Setup):
                 raise SatError(f"{flag(name)} must be one of {', '.join(get_args(choices))}")
         for name in _COUNTS:
             value = getattr(self, name)
+            if (name, value) == ("track", "all"):
+                continue
             if value is not None and not (hasattr(value, "__index__") and value >= 1):
                 raise SatError(f"{flag(name)} must be a whole number from 1 up, not {value!r}")
         if self.max_speakers and (self.min_speakers or 1) > self.max_speakers:
@@ -154,7 +169,7 @@ class Options(Setup):
     @property
     def private_files(self) -> tuple[Path, ...]:
         """Those that the transcript is made from, beside the recording."""
-        told = ("words", "turns", "vocabulary", "xvectors")
+        told = ("words", "turns", "vocabulary", "captions", "xvectors")
         return tuple(path for name, path in self.files.items() if name in told)
 
     def but(self, **changes: Any) -> Self:
@@ -173,8 +188,9 @@ class Options(Setup):
         if str(self.model).lower() not in ("auto", "careful", "parakeet"):
             values["engine"] = self.engine or "ctranslate2"
         values["vocabulary"] = self.terms
+        counts = [name for name in _COUNTS if values[name] != "all"]
         return {
-            name: int(value) if name in _COUNTS else value if value is True else str(value)
+            name: int(value) if name in counts else value if value is True else str(value)
             for name, value in values.items()
             if value and name not in left_out
         }
@@ -212,10 +228,11 @@ class CallKeywords(TypedDict, total=False):
     language: str | None
     translate: bool
     vocabulary: File | Sequence[str]
-    track: int | None
+    track: int | Literal["all"] | None
     channels: Channels
     sample_rate: float
     voices: File | None
+    captions: File | None
     refine: bool
     recipe: Recipe
     speech: File | None

@@ -14,6 +14,7 @@ FLAGS: dict[str, Flag] = {
     "min_speakers": (int, "N", SPEAKERS, "At least this many."),
     "max_speakers": (int, "N", SPEAKERS, "At most this many."),
     "voices": (Path, "FILE", SPEAKERS, "Name the speakers whom `sat enroll` put in this file."),
+    "captions": (Path, "FILE", SPEAKERS, "Name them from Zoom's or Teams' captions, or a folder."),
     "refine": (bool, "", SPEAKERS, "Mend speaker changes with a language model."),
     "llm": (str, "MODEL", SPEAKERS, "That model: a GGUF file, a folder or a hub repository."),
     "model": (

@@ -24,7 +24,7 @@ class Result:
 
 def transcribe(job: Job, on_draft: Callable[[Result], object] = lambda draft: None) -> Result:
     """Who said what. `on_draft` gets the acoustic result before any refinement starts."""
-    words = given.words(job)
+    words, name_by_captions = given.words(job), given.captions(job)
     if words is None:
         job.models.recognisers.check_device()
     if job.options.translate:
@@ -32,6 +32,9 @@ def transcribe(job: Job, on_draft: Callable[[Result], object] = lambda draft: No
     if job.options.refining:
         job.models.refiner  # noqa: B018 (a missing extra or model is found before the work)
     result = _with_own_turns(job, words) if job.options.turns is None else _with_turns(job, words)
+    if job.options.captions:
+        named = name_by_captions(result.transcript)
+        result = replace(result, transcript=job.sign(named, [named]))
     if not job.options.refining:
         return result
     on_draft(draft := replace(result, unrefined=True))

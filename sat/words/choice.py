@@ -79,6 +79,14 @@ class Recognisers:
             )
         return recogniser
 
+    def is_checked(self, recogniser: Recogniser) -> bool:
+        """Whether `checker` is to check this recogniser's doubtful phrases."""
+        return self._model == CAREFUL and recogniser.family == PARAKEET
+
+    @property
+    def checker(self) -> Whisper:
+        return self._whisper(DEFAULT_WHISPER)
+
     @property
     def identifier(self) -> Whisper:
         """The Whisper that was asked for, or else a small one."""

@@ -49,6 +49,11 @@ class Chunk:
         offsets = np.cumsum([0, *(region.seconds for region in self.regions[:-1])])
         return np.array([region.start - region.before for region in self.regions]) - offsets
 
+    def time_of(self, offset: float) -> float:
+        """The time in the recording of a time in the chunk."""
+        ends = np.cumsum([region.seconds for region in self.regions[:-1]])
+        return float(offset + self.shifts[np.searchsorted(ends, offset, "right")])
+
     def read(self, samples: Samples) -> NDArray[np.float32]:
         """Its sound, with quiet regions brought up towards the loudest."""
         spans = ((r.start - r.before, r.end + r.after) for r in self.regions)

@@ -1,31 +1,41 @@
-"""Which language is spoken: in the whole recording, or in each turn."""
+"""A recording's main language."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from datetime import timedelta
-from itertools import groupby, pairwise
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
 
 import numpy as np
 
 from kaldi_stage.types import Floats, Runner, Samples
-from sat.text.languages import language_name
-from sat.transcript import Turn, Word
+from sat.text import lexicon
+from sat.transcript import Word
 from sat.words.choice import Recognisers
-from sat.words.chunks import Chunk, Region, find_regions, pack
+from sat.words.chunks import Chunk, Region, pack
+from sat.words.comparing import letters
+from sat.words.hearing import hear
+from sat.words.recogniser import Request
 from sat.words.whisper.recogniser import Whisper
 
 STAGE = "detecting language"
 VOTERS = 4
-SHORTEST_PART = 0.4  # seconds; a region is not cut closer than this to its edge
-TELLING_SECONDS = 2.0  # Less speech than this says little about its language.
 LONGEST_PIECE = 13.0  # No region is longer. Whisper is asked about its first ten seconds.
-CLEAR_SECONDS = 6.0  # A piece this long counts in full against its speaker's habit.
+PART_SECONDS = 10.0  # In a short recording, each part of a window of about this length votes.
+CLEAR_SECONDS = 6.0  # Less speech than this is easily taken for another language.
 SURE = 0.5  # A language needs this chance before anything is done on its account.
-ENGLISH_HINT = 0.1
-DOUBTFUL_CONFIDENCE = 0.75
-DOUBTFUL_PACE = 1.0  # words a second
-CHECK_EVERY = 60.0  # seconds of speech, for each doubtful piece that is checked
-LONGEST_PAUSE = 2.0  # within one turn
+ENGLISH_HINT = 0.1  # With this chance of English, Parakeet is asked too...
+BRIEF_ENGLISH_HINT = 0.01  # ...or with this, in brief speech...
+BEYOND_DOUBT = 0.9  # ...unless another language has this.
+ENGLISH_CONFIDENCE = 0.7  # Parakeet's mean on English. On a language that it lacks, it is far less.
+ENGLISH_SHARE = 0.75  # of its words that are in an English dictionary
+
+
+@dataclass(frozen=True, eq=False)
+class Vote:
+    """What one stretch of speech sounds like."""
+
+    start: float
+    seconds: float
+    chances: dict[str, float]  # by language
 
 
 def main_language(
@@ -33,168 +43,114 @@ def main_language(
     regions: Sequence[Region],
     recognisers: Recognisers,
     run: Runner,
-    translate: bool,
-) -> str:
-    """A vote of chunks from all over the recording, which an opening jingle can't win."""
+    translate: bool = False,
+) -> tuple[str, list[Vote]]:
+    """The winner of votes from all over the recording, and those votes."""
     whisper = recognisers.identifier
     if len(whisper.languages) == 1:
-        return whisper.languages[0]
-    chances = _vote(samples, regions, whisper, run, keep=recognisers.is_own_identifier())
-    best = whisper.languages[chances.argmax()]
+        return whisper.languages[0], []
     if recognisers.is_own_identifier():
-        return best
-    # A noisy scrap of English must not fetch a large model on the strength of a guess.
-    if chances.max() < SURE and chances[whisper.languages.index("en")] > ENGLISH_HINT:
-        return "en"
+        votes = _vote_by_window(samples, regions, whisper, run)
+        return _winner(votes)[0], votes
+    pieces = _spread(pack(regions, LONGEST_PIECE))
+    votes = vote_by_piece(samples, pieces, whisper, run)
+    if _winner(votes)[0] != "en":
+        votes = _with_parakeets_evidence(samples, pieces, votes, recognisers, run)
+    best, chances = _winner(votes)
+    # A noisy fragment of English must not fetch a large model on the strength of a guess.
+    if chances[best] < SURE and chances["en"] > ENGLISH_HINT:
+        return "en", votes
     if not recognisers.by_language and sum(region.seconds for region in regions) < CLEAR_SECONDS:
         known = recognisers.for_language("en").languages  # Too little to refuse a recording on.
-        return max(known, key=lambda code: chances[whisper.languages.index(code)])
-    chosen = recognisers.for_language(best, translate)
-    if not isinstance(chosen, Whisper):
-        return best
-    # The large model knows better, and the windows that it encodes for this are kept.
-    return chosen.languages[_vote(samples, regions, chosen, run, keep=True).argmax()]
+        return max(known, key=chances.__getitem__), votes
+    if isinstance(chosen := recognisers.for_language(best, translate), Whisper):
+        votes = _vote_by_window(samples, regions, chosen, run)  # The large model knows better.
+    return _winner(votes)[0], votes
 
 
-def _vote(
-    samples: Samples, regions: Sequence[Region], whisper: Whisper, run: Runner, keep: bool
-) -> Floats:
-    chunks = pack(regions, whisper.longest_clip if keep else LONGEST_PIECE)
+def identify(samples: Samples, pieces: Sequence[Chunk], whisper: Whisper, run: Runner) -> Floats:
+    """[pieces, languages]: the chances, from the start of each piece."""
+
+    def work(item: tuple[Chunk, str]) -> Floats:
+        return whisper.identify(item[0].read(samples))
+
+    found = run(STAGE, work, [(piece, whisper.key) for piece in pieces])
+    return np.reshape(list(found), (-1, len(whisper.languages)))
+
+
+def vote_by_piece(
+    samples: Samples, pieces: Sequence[Chunk], whisper: Whisper, run: Runner
+) -> list[Vote]:
+    return [
+        Vote(piece.regions[0].start, piece.seconds, _by_language(whisper, chances))
+        for piece, chances in zip(pieces, identify(samples, pieces, whisper, run), strict=True)
+    ]
+
+
+def _vote_by_window(
+    samples: Samples, regions: Sequence[Region], whisper: Whisper, run: Runner
+) -> list[Vote]:
+    """Votes from the very windows that will be transcribed, so that each is encoded only once."""
+    windows = _spread(pack(regions, whisper.longest_clip))
+
+    def work(item: tuple[Chunk, int, str]) -> Floats:
+        return whisper.identify_parts(item[0].read(samples), item[1])
+
+    few = len(windows) < VOTERS
+    counts = [max(1, round(window.seconds / PART_SECONDS)) if few else 1 for window in windows]
+    items = [(window, count, whisper.key) for window, count in zip(windows, counts, strict=True)]
+    return [
+        Vote(window.time_of(part * seconds), seconds, _by_language(whisper, chances))
+        for window, parts in zip(windows, run(STAGE, work, items), strict=True)
+        for seconds in [window.seconds / len(parts)]
+        for part, chances in enumerate(parts)
+    ]
+
+
+def _with_parakeets_evidence(
+    samples: Samples,
+    pieces: Sequence[Chunk],
+    votes: Sequence[Vote],
+    recognisers: Recognisers,
+    run: Runner,
+) -> list[Vote]:
+    """A small Whisper takes accented or brief English for other languages. Parakeet doesn't."""
+    best, chances = _winner(votes)
+    brief = sum(vote.seconds for vote in votes) < CLEAR_SECONDS
+    hint = BRIEF_ENGLISH_HINT if brief else ENGLISH_HINT
+    if chances["en"] < hint or chances[best] > BEYOND_DOUBT:
+        return list(votes)
+    placed = iter(hear(samples, pieces, recognisers.for_language("en"), Request("en"), run, STAGE))
+    heard = [[word for _ in piece.regions for word in next(placed)] for piece in pieces]
+    english = dict.fromkeys(chances, 0.0) | {"en": 1.0}
+    return [
+        replace(vote, chances=english) if _is_english(words, vote.seconds) else vote
+        for vote, words in zip(votes, heard, strict=True)
+    ]
+
+
+def _is_english(words: Sequence[Word], seconds: float) -> bool:
+    """Parakeet slides into English on other languages, but then it is unsure or writes little."""
+    if len(words) < seconds / 2 or fmean(w.confidence or 0 for w in words) < ENGLISH_CONFIDENCE:
+        return False
+    known = lexicon.english().common
+    return fmean(letters(word) in known or "'" in word.text for word in words) >= ENGLISH_SHARE
+
+
+def _winner(votes: Sequence[Vote]) -> tuple[str, dict[str, float]]:
+    """The likeliest language, and each one's chance."""
+    weights = [vote.seconds for vote in votes]
+    chances = {
+        code: fmean([vote.chances[code] for vote in votes], weights) for code in votes[0].chances
+    }
+    return max(chances, key=chances.__getitem__), chances
+
+
+def _by_language(whisper: Whisper, chances: Floats) -> dict[str, float]:
+    return dict(zip(whisper.languages, chances.tolist(), strict=True))
+
+
+def _spread(chunks: Sequence[Chunk]) -> list[Chunk]:
+    """Up to VOTERS of them, evenly spaced, so that an opening jingle can't win."""
     picks = ((np.arange(VOTERS) + 0.5) * len(chunks) / VOTERS).astype(int)
-    voters = [chunks[i] for i in np.unique(picks)]
-    chances = _identify(samples, voters, whisper, run, keep)
-    return np.asarray(np.average(chances, axis=0, weights=_seconds(voters)))
-
-
-def _identify(
-    samples: Samples, chunks: Sequence[Chunk], whisper: Whisper, run: Runner, keep: bool = False
-) -> Floats:
-    """[chunks, languages]."""
-
-    def work(item: tuple[Chunk, str, bool]) -> Floats:
-        return whisper.identify(item[0].read(samples), keep)
-
-    items = [(chunk, whisper.key, keep) for chunk in chunks]
-    return np.reshape(list(run(STAGE, work, items)), (-1, len(whisper.languages)))
-
-
-def regions_by_language(
-    samples: Samples,
-    regions: Sequence[Region],
-    turns: Sequence[Turn],
-    recognisers: Recognisers,
-    run: Runner,
-) -> dict[str, list[Region]]:
-    """Each turn takes the language it sounds like, given what its speaker usually speaks.
-
-    A short turn says little, so it can only have a language that is clear somewhere else.
-    """
-    whisper = recognisers.identifier
-    if len(whisper.languages) == 1 or not regions:
-        return {whisper.languages[0]: list(regions)} if regions else {}
-    spoken = _turn_chunks(regions, turns)
-    voters = {speaker: _voters(chunks) for speaker, chunks in spoken.items()}
-    asked = [chunk for chunks in voters.values() for chunk in chunks]
-    chances = _identify(samples, asked, whisper, run)
-    heard = dict(zip(asked, chances, strict=True))
-    evidence = (_seconds(asked) @ (chances * (chances > SURE))) + 1e-3 * (_seconds(asked) @ chances)
-    present = evidence >= min(CLEAR_SECONDS * SURE, evidence.max())
-    found: dict[str, list[Region]] = defaultdict(list)
-    for speaker, chunks in spoken.items():
-        habit = _seconds(voters[speaker]) @ np.array([heard[c] for c in voters[speaker]])
-        for chunk in chunks:
-            weight = min(1, chunk.seconds / CLEAR_SECONDS)
-            best = (present * (habit + 1e-9) * (heard.get(chunk, 1) + 1e-9) ** weight).argmax()
-            found[whisper.languages[best]] += chunk.regions
-    return {code: sorted(own, key=lambda region: region.start) for code, own in found.items()}
-
-
-def other_languages(
-    samples: Samples,
-    speech: Floats,
-    words: Sequence[Word],
-    turns: Sequence[Turn],
-    recognisers: Recognisers,
-    run: Runner,
-) -> str:
-    """Where the speech is not in the words' language, as a phrase; or nothing.
-
-    A recogniser that translates or guesses is unsure of its words or writes few, so only the
-    pieces with such words are asked about.
-    """
-    regions = find_regions(samples, cut_at_turns(speech, turns))
-    pieces = [chunk for chunks in _turn_chunks(regions, turns).values() for chunk in chunks]
-    starts = np.array([word.start for word in words])
-    doubts = {}
-    for piece in pieces:
-        edges = np.searchsorted(starts, [piece.regions[0].start, piece.regions[-1].end])
-        sure = sum(word.confidence or 0 for word in words[slice(*edges)])
-        mean = sure / max(np.diff(edges).item(), DOUBTFUL_PACE * piece.seconds)
-        if piece.seconds >= 1.5 * TELLING_SECONDS and mean < DOUBTFUL_CONFIDENCE:
-            doubts[piece] = (DOUBTFUL_CONFIDENCE - mean) * piece.seconds
-    most = 2 + int(np.diff(speech).sum() / CHECK_EVERY)
-    asked = sorted(
-        sorted(doubts, key=lambda p: -doubts[p])[:most], key=lambda p: p.regions[0].start
-    )
-    if not asked or len((whisper := recognisers.identifier).languages) == 1:
-        return ""
-    own = [
-        code == words[0].language or {code, words[0].language} == {"zh", "yue"}
-        for code in whisper.languages
-    ]
-    places = [
-        _place(whisper.languages[chances.argmax()], piece.regions[0].start)
-        for piece, chances in zip(asked, _identify(samples, asked, whisper, run), strict=True)
-        if chances.max() > SURE and chances[own].sum() < ENGLISH_HINT / 2
-    ]
-    more = " and later" if len(places) > 3 else ""
-    return f"sounds like {', '.join(places[:3])}{more}" if places else ""
-
-
-def _place(language: str, start: float) -> str:
-    return f"{language_name(language).title()} at {timedelta(seconds=int(start))}"
-
-
-def cut_at_turns(speech: Floats, turns: Sequence[Turn]) -> Floats:
-    """[n, 2] spans, cut again where a turn starts inside one."""
-    starts = np.sort([turn.start for turn in turns])
-    parts: list[tuple[float, float]] = []
-    for start, end in speech:
-        cuts = [start]
-        for cut in starts[slice(*np.searchsorted(starts, [start, end - SHORTEST_PART]))]:
-            if cut - cuts[-1] >= SHORTEST_PART:
-                cuts.append(cut)
-        parts += pairwise([*cuts, end])
-    return np.reshape(parts, (-1, 2))
-
-
-def _turn_chunks(regions: Sequence[Region], turns: Sequence[Turn]) -> dict[str, list[Chunk]]:
-    """Each speaker's chunks, none of which holds more than one turn."""
-    spans = np.reshape([(turn.start, turn.end) for turn in turns], (-1, 2))
-
-    def speaker_of(region: Region) -> str:
-        overlap = np.minimum(spans[:, 1], region.end) - np.maximum(spans[:, 0], region.start)
-        return turns[overlap.argmax()].speaker if turns else ""
-
-    spoken: dict[str, list[Chunk]] = defaultdict(list)
-    for speaker, own in groupby(regions, speaker_of):
-        spoken[speaker] += [
-            chunk for part in _between_pauses(list(own)) for chunk in pack(part, LONGEST_PIECE)
-        ]
-    return spoken
-
-
-def _between_pauses(regions: Sequence[Region]) -> Iterator[Sequence[Region]]:
-    pauses = [after.start - before.end for before, after in pairwise(regions)]
-    cuts = [i + 1 for i, pause in enumerate(pauses) if pause > LONGEST_PAUSE]
-    return (regions[first:stop] for first, stop in pairwise([0, *cuts, len(regions)]))
-
-
-def _voters(chunks: Sequence[Chunk]) -> list[Chunk]:
-    """One speaker's telling chunks or, if there are none, their short replies heard together."""
-    telling = [chunk for chunk in chunks if chunk.seconds >= TELLING_SECONDS]
-    return telling or pack([r for chunk in chunks for r in chunk.regions], LONGEST_PIECE)[:1]
-
-
-def _seconds(chunks: Sequence[Chunk]) -> Floats:
-    return np.array([chunk.seconds for chunk in chunks])
+    return [chunks[i] for i in np.unique(picks)]

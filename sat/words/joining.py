@@ -11,8 +11,8 @@ from rapidfuzz.fuzz import ratio
 
 from kaldi_stage.intervals import Span, covers, middle, shared_seconds
 from sat.transcript import Turn, Word
+from sat.words.comparing import letters
 from sat.words.second_pass import Passage, overlaps
-from sat.words.spelling import letters
 
 SAME_TIME = 0.3  # seconds within which two passes time one word...
 SAME_PHRASE_TIME = 0.7  # ...or two words in a row

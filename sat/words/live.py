@@ -10,7 +10,7 @@ import numpy as np
 from kaldi_stage.intervals import middle
 from kaldi_stage.types import Floats
 from sat.transcript import Word
-from sat.words.spelling import letters
+from sat.words.comparing import letters
 
 LEAST_CONTEXT, MOST_CONTEXT = 4.0, 8.0  # seconds heard before the first word that is still open
 LEAD = 0.2  # seconds heard before speech starts

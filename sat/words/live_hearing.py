@@ -1,4 +1,4 @@
-"""One quick hearing of the latest few seconds, by a model that can keep up."""
+"""One quick pass over the latest few seconds, by a model that can keep up."""
 
 from dataclasses import replace
 
@@ -14,8 +14,8 @@ from sat.text.languages import MULTI, language_name
 from sat.transcript import Word
 from sat.words.choice import Recognisers
 from sat.words.chunks import Region, find_regions, pack
+from sat.words.hearing import hear
 from sat.words.recogniser import Recogniser, Request
-from sat.words.transcription import hear
 
 LIKELY_SECONDS, SURE_SECONDS = 3.0, 12.0  # of speech: the language is chosen, then checked once
 
@@ -61,10 +61,10 @@ class Hearing:
         if len(whisper.languages) == 1:
             return whisper.languages[0]
         chunk = max(pack(regions, whisper.longest_clip), key=lambda chunk: chunk.seconds)
-        return whisper.languages[whisper.identify(chunk.read(samples), False).argmax()]
+        return whisper.languages[whisper.identify(chunk.read(samples)).argmax()]
 
     def _recogniser(self, language: str | None) -> Recogniser:
-        """`auto`'s Whisper takes longer over one hearing on a CPU than anyone would wait."""
+        """`auto`'s Whisper takes longer over one pass on a CPU than anyone would wait."""
         recognisers = self._recognisers
         if language is None:
             return recognisers.identifier

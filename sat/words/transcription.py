@@ -1,34 +1,27 @@
-"""A recording's words: choose the language, hear the speech, then hear again what was missed."""
+"""A recording's words: choose the language, recognise the speech, then make the later passes."""
 
-import json
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
-from math import ceil
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from statistics import mode
 
 import numpy as np
-from numpy.typing import NDArray
 
+from kaldi_stage.intervals import merge_intervals, middle
 from kaldi_stage.types import Floats, Runner, Samples, run_in_turn
 from sat import progress
 from sat.text.languages import MULTI
 from sat.transcript import Run, Transcript, Turn, Word
-from sat.words import detection, second_pass
+from sat.words import careful, multilingual, second_pass
 from sat.words.choice import Recognisers
 from sat.words.chunks import Chunk, Region, find_regions, pack
+from sat.words.confidence import calibrated
+from sat.words.detection import Vote, main_language
+from sat.words.hearing import hear
 from sat.words.joining import join
-from sat.words.placing import place
+from sat.words.numbers import uniform_numbers
 from sat.words.recogniser import Recogniser, Request
-
-
-@dataclass(frozen=True)
-class Batch:
-    """Chunks that are heard in one call, and all that their words depend on."""
-
-    chunks: tuple[Chunk, ...]
-    request: Request
-    model: str
+from sat.words.sentences import mend_joins
 
 
 def transcribe_speech(
@@ -48,94 +41,104 @@ def transcribe_speech(
     `turns` is called as late as can be, so the speakers may still be on their way. A word that
     only one speaker's turn gave has that speaker. `name` is the recording's, for notices.
     """
+    votes: list[Vote] = []
+    spoken: dict[str, list[Region]] = {}
     if language == MULTI:
-        regions = find_regions(samples, detection.cut_at_turns(speech, turns()))
-        spoken = detection.regions_by_language(samples, regions, turns(), recognisers, run)
+        regions = find_regions(samples, multilingual.cut_at_turns(speech, turns()))
+        spoken = multilingual.regions_by_language(samples, regions, turns(), recognisers, run)
     elif regions := find_regions(samples, speech):
-        code = language or detection.main_language(samples, regions, recognisers, run, translate)
-        spoken = {code: regions}
-    else:
-        spoken = {}
-    words, models = [], {}
+        if not language:
+            detected, votes = main_language(samples, regions, recognisers, run, translate)
+        spoken = {language or detected: regions}
+    scored, words, models = [], [], {}
     for code, own in spoken.items():
-        recogniser = recognisers.for_language(code, translate)
         request = Request(code, vocabulary, translate and code != "en")
-        models[recogniser.family] = recogniser.name
-        if unused := recogniser.unused_terms(vocabulary):
+        found, used = _recognise(samples, own, turns, recognisers, request, run)
+        scored += found  # with the recogniser's own scores
+        words += calibrated(found, used[0].family)
+        models |= {recogniser.family: recogniser.name for recogniser in used}
+        if unused := used[0].unused_terms(vocabulary):
             progress.notice(
                 f"{name}: Whisper has no room for the vocabulary from {unused[:30]!r} on"
             )
-        words += _hear_twice(samples, own, turns, recogniser, request, run)
     words.sort(key=lambda word: (word.start, word.end))
-    main = mode(word.language for word in words) if words else None
-    foreign = [word.language for word in words if word.language != "en"]
-    if language != MULTI:
-        if main and (
-            others := detection.other_languages(samples, speech, words, turns(), recognisers, run)
-        ):
+    if words and language != MULTI:
+        votes += multilingual.check_doubtful_pieces(
+            samples, speech, scored, turns(), recognisers, run
+        )
+        if others := multilingual.other_languages(words, votes):
             progress.notice(f"{name}: {others}; --language multi gives each turn its own language")
-        words, main = [replace(word, language=None) for word in words], language or main
-    if translate and foreign:
-        english = tuple(replace(word, language=None) for word in words)
-        return Transcript(english, language="en", run=Run(models), translated_from=mode(foreign))
-    return Transcript(tuple(words), language=main, run=Run(models))
+    return replace(_with_language(words, language, translate), run=Run(models))
 
 
-def _hear_twice(
+def _with_language(words: Sequence[Word], language: str | None, translate: bool) -> Transcript:
+    """Words keep their own languages only where these may differ."""
+    plain = tuple(replace(word, language=None) for word in words)
+    if translate and (foreign := [word.language for word in words if word.language != "en"]):
+        return Transcript(plain, language="en", translated_from=mode(foreign))
+    main = mode(word.language for word in words) if words else None
+    if language == MULTI:
+        return Transcript(tuple(words), language=main)
+    return Transcript(plain, language=language or main)
+
+
+def _recognise(
     samples: Samples,
     regions: Sequence[Region],
     turns: Callable[[], Sequence[Turn]],
+    recognisers: Recognisers,
+    request: Request,
+    run: Runner,
+) -> tuple[list[Word], list[Recogniser]]:
+    """The words of one language, after all passes, and the recognisers that gave them."""
+    recogniser = recognisers.for_language(request.language, request.translate)
+    windows = pack(regions, recogniser.longest_clip)
+    first = hear(samples, windows, recogniser, request, run)
+    words, used = [word for own in first for word in own], [recogniser]
+    passages = second_pass.choose(samples, regions, words, turns(), not recogniser.pads_clips)
+    if request.translate:  # Two translations of one phrase differ, so they can't be joined.
+        silent = [region for region, own in zip(regions, first, strict=True) if not own]
+        passages = [second_pass.Passage(region, None) for region in silent]
+    words = _second_pass(samples, words, passages, turns(), recogniser, request, run)
+    words = mend_joins(words, [window.regions[0].start for window in windows], turns())
+    if recognisers.is_checked(recogniser) and (runs := careful.doubtful_phrases(words, turns())):
+        used.append(recognisers.checker)
+        words = _check(samples, words, runs, recognisers.checker, request, run)
+    return uniform_numbers(words), used
+
+
+def _second_pass(
+    samples: Samples,
+    words: Sequence[Word],
+    passages: Sequence[second_pass.Passage],
+    turns: Sequence[Turn],
     recogniser: Recogniser,
     request: Request,
     run: Runner,
 ) -> list[Word]:
-    chunks = pack(regions, recogniser.longest_clip)
-    first = hear(samples, chunks, recogniser, request, run, "transcribing")
-    words = [word for own in first for word in own]
-    passages = second_pass.choose(samples, regions, words, turns(), not recogniser.pads_clips)
     wanted = [passage.region for passage in passages]
-    chunks = (
-        pack(wanted, recogniser.longest_clip)
-        if recogniser.pads_clips
-        else [Chunk((r,)) for r in wanted]
-    )
+    alone = [Chunk((region,)) for region in wanted]
+    chunks = pack(wanted, recogniser.longest_clip) if recogniser.pads_clips else alone
     second = hear(samples, chunks, recogniser, replace(request, again=True), run, "rechecking")
-    return join(words, list(zip(passages, second, strict=True)), turns())
+    return join(words, list(zip(passages, second, strict=True)), turns)
 
 
-def hear(
+def _check(
     samples: Samples,
-    chunks: Sequence[Chunk],
-    recogniser: Recogniser,
+    words: Sequence[Word],
+    runs: Sequence[slice],
+    checker: Recogniser,
     request: Request,
-    run: Runner = run_in_turn,
-    stage: str = "transcribing",
-) -> list[list[Word]]:
-    """The words of each region of these chunks, on the recording's timeline."""
-
-    def work(batch: Batch) -> NDArray[np.uint8]:
-        found = recogniser.recognise([chunk.read(samples) for chunk in batch.chunks], request)
-        rows = [
-            [(w.text, w.start, w.end, round(w.confidence or 0, 3)) for w in own] for own in found
-        ]
-        return np.frombuffer(json.dumps(rows).encode(), np.uint8)  # An array can be stored.
-
-    groups = _groups(chunks, recogniser.batch_size)
-    results = (
-        run(stage, work, [Batch(g, request, recogniser.key) for g in groups]) if chunks else ()
-    )
-    clips = [
-        _words(rows, request.language) for each in results for rows in json.loads(each.tobytes())
-    ]
-    return [own for words, chunk in zip(clips, chunks, strict=True) for own in place(words, chunk)]
-
-
-def _words(rows: Iterable[tuple[str, float, float, float]], language: str) -> list[Word]:
-    return [Word(*row[:3], confidence=row[3], language=language) for row in rows]
-
-
-def _groups(chunks: Sequence[Chunk], most: int) -> list[tuple[Chunk, ...]]:
-    """An even number of groups of even size, so that two workers finish together."""
-    count = min(len(chunks), 2 * ceil(len(chunks) / most / 2))
-    edges = np.linspace(0, len(chunks), count + 1).round().astype(int)
-    return [tuple(chunks[first:stop]) for first, stop in pairwise(edges)]
+    run: Runner,
+) -> list[Word]:
+    """The words, with these runs of them revised by a second recogniser."""
+    spans = [careful.span_of(words[own]) for own in runs]
+    regions = find_regions(samples, np.array(merge_intervals(spans)))
+    heard = hear(samples, pack(regions, checker.longest_clip), checker, request, run, "verifying")
+    theirs: list[list[Word]] = [[] for _ in runs]
+    for word in (word for own in heard for word in own):
+        theirs[max(0, bisect_right(spans, middle(word), key=lambda span: span[0]) - 1)].append(word)
+    revised = list(words)
+    for own, second in reversed(list(zip(runs, theirs, strict=True))):
+        revised[own] = careful.revise(words[own], second)
+    return revised

@@ -59,10 +59,8 @@ def test_both_people_are_kept_in_overlap_and_no_word_is_written_twice(auto, line
 def test_another_language_gets_a_notice_with_its_time(pipeline, samples, french):
     audio = np.concatenate([samples[: round(19.5 * RATE)], french, samples[round(19.5 * RATE) :]])
     heard = pipeline.transcribe(audio, language="en")
-    in_french = " je travaille " in heard.text
-    assert in_french or any(
-        "French at 0:00:" in n and "--language multi" in n for n in heard.run.notices
-    )
+    (notice,) = heard.run.notices
+    assert "French at 0:00:" in notice and "--language multi" in notice
 
 
 def test_a_vocabulary_that_whisper_cuts_short_gets_a_notice(small, line):

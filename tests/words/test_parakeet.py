@@ -10,8 +10,11 @@ from metrics.normalise import tokenise
 from sat.models import hub, parakeet, parakeet_graphs
 from sat.options import Setup
 from sat.words.choice import Recognisers
+from sat.words.comparing import letters
 from sat.words.parakeet.features import log_mel
 from sat.words.parakeet.networks import BLANK, START, Networks
+from sat.words.parakeet.search import Token
+from sat.words.parakeet.spelling import UNKNOWN, spell
 from sat.words.parakeet.terms import term_tree
 from sat.words.recogniser import Request
 from sat.words.transcription import transcribe_speech
@@ -103,6 +106,40 @@ def test_the_vocabulary_decides_a_spelling_and_adds_nothing(model, line):
         assert " ".join(heard).endswith(f"a {spelling} moved away and left two hives on our roof")
 
 
+@pytest.mark.parametrize("prose", ["A neighbor moved away and left three hives", "three hives"])
+def test_prose_in_the_vocabulary_rewrites_no_clear_speech(model, line, prose):
+    (words,) = model.recognise([line(2)], Request("en", prose))
+    assert "left two hives on" in "".join(word.text for word in words)
+
+
+@pytest.mark.parametrize("zeros", [0, 0.4])
+def test_a_tightly_cut_clip_loses_no_word(model, line, zeros):
+    (whole,) = model.recognise([line(2)], Request("en"))
+    part = whole[4:11]
+    clip = line(2)[round(part[0].start * RATE) : round(part[-1].end * RATE)]
+    (words,) = model.recognise([np.pad(clip, (0, round(zeros * RATE)))], Request("en"))
+    assert list(map(letters, words)) == list(map(letters, part))
+    assert words[3].start == pytest.approx(part[3].start - part[0].start, abs=0.2)
+
+
+@pytest.mark.parametrize(
+    ("pieces", "text", "doubted"),
+    [
+        (" in| C|?| now", " in C now", [" C"]),
+        (" Q| |?| A", " Q A", [" Q"]),
+        (" вс|?|.", " всё.", []),
+        (" прид|?|т", " придёт", []),
+        (" сказал|?", " сказал", [" сказал"]),
+        (" κόσμο|?|,", " κόσμος,", []),
+    ],
+)
+def test_a_character_that_parakeet_lacks_is_restored_or_doubted(pieces, text, doubted):
+    pieces = pieces.replace("?", UNKNOWN).split("|")
+    words = spell([Token(n, n, 1, 0.99) for n in range(len(pieces))], pieces.__getitem__)
+    assert "".join(word.text for word in words) == text
+    assert [word.text for word in words if word.confidence < 0.5] == doubted
+
+
 def test_a_term_that_breaks_off_gains_nothing():
     root = term_tree("abc", lambda term: list(term.encode()))
 
@@ -157,7 +194,7 @@ def test_multi_with_parakeet_labels_each_turn(weights, line, french):
     assert "two hives" in text["en"] and " je travaille " in text["fr"]
 
 
-def test_a_scrap_that_sounds_foreign_is_not_refused(auto, line, monkeypatch):
+def test_a_fragment_that_sounds_foreign_is_not_refused(auto, line, monkeypatch):
     only = Recognisers(Setup(model="parakeet"), 1)
     only._once = auto.models.recognisers._once
     korean = np.eye(len(only.identifier.languages))[only.identifier.languages.index("ko")]

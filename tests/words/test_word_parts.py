@@ -9,7 +9,7 @@ from kaldi_stage.types import RATE
 from sat import SatError, Turn, Word
 from sat.text.languages import check_language
 from sat.words.chunks import Chunk, Region, find_regions, pack
-from sat.words.detection import cut_at_turns
+from sat.words.multilingual import cut_at_turns
 from sat.words.placing import place
 from sat.words.whisper import guards
 from sat.words.whisper.engines import load_engine

@@ -10,6 +10,8 @@ from functools import cached_property
 import numpy as np
 
 from kaldi_stage.types import Floats, Ints
+from sat.text.punctuation import CLOSERS, OPENERS
+from sat.text.spoken_english import is_common
 
 FIRST_GAIN = 1.0  # nats for a term's first token, which many other words share...
 GAIN = 2.0  # ...and for each one after it
@@ -66,9 +68,15 @@ def term_tree(vocabulary: str, encode: Callable[[str], list[int]]) -> Match:
 
 
 def _spellings(vocabulary: str) -> Iterable[str]:
-    """Each term as it is written, and as it would open a sentence."""
-    for part in re.split(r"[,;\n，、]", vocabulary):
-        if term := " ".join(part.split()).rstrip("."):
-            yield term
-            if term.islower():
-                yield term[0].upper() + term[1:]
+    """Each word of each term as it is written, and as it would open a sentence.
+
+    A whole phrase would gain enough to overrule clear speech, so words gain one by one, and the
+    everyday words of a phrase or of prose gain nothing.
+    """
+    for term in re.split(r"[,;\n，、]", vocabulary):
+        words = [word.strip(f'.:?!"{OPENERS}{CLOSERS}') for word in term.split()]
+        for word in filter(None, words):
+            if len(words) == 1 or not (is_common(word.lower()) or word.isdigit()):
+                yield word
+                if word.islower():
+                    yield word[0].upper() + word[1:]

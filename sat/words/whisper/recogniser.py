@@ -43,15 +43,22 @@ class Whisper:
         self._engine = engine
         self._kept: deque[tuple[bytes, Floats]] = deque(maxlen=KEPT_WINDOWS)
 
-    def identify(self, clip: Floats, keep: bool = False) -> Floats:
-        """The chance of each language. With `keep`, `recognise` won't encode the clip again."""
-        if keep:
-            self._kept.append((_digest(clip), encoded := self._encode(clip)))
-        else:
-            mel = log_mel(clip[: BRIEF_SECONDS * RATE], self._engine.mel_bins)
-            brief = mel[:, : BRIEF_SECONDS * RATE // HOP_SAMPLES]
-            encoded = self._engine.encode(brief if self._engine.takes_short_windows else mel)
+    def identify(self, clip: Floats) -> Floats:
+        """The chance of each language in the clip's first seconds."""
+        mel = log_mel(clip[: BRIEF_SECONDS * RATE], self._engine.mel_bins)
+        brief = mel[:, : BRIEF_SECONDS * RATE // HOP_SAMPLES]
+        encoded = self._engine.encode(brief if self._engine.takes_short_windows else mel)
         return self._engine.languages(encoded)
+
+    def identify_parts(self, clip: Floats, count: int) -> Floats:
+        """[count, languages], for equal parts of a clip. `recognise` won't encode it again.
+
+        Whisper judges a whole window mostly by its opening, so each part fills a window by itself.
+        """
+        self._kept.append((_digest(clip), encoded := self._encode(clip)))
+        parts = np.array_split(encoded[: round(len(clip) / RATE / STEP_SECONDS)], count)
+        windows = [np.resize(part, encoded.shape) for part in parts] if count > 1 else [encoded]
+        return np.array([self._engine.languages(window) for window in windows])
 
     def recognise(self, clips: Sequence[Floats], request: Request) -> list[list[Word]]:
         encoded = np.stack([self._encode(clip) for clip in clips])

@@ -1,0 +1,63 @@
+"""Running a recogniser over chunks, in batches whose results can be stored."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from math import ceil
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kaldi_stage.types import Runner, Samples, run_in_turn
+from sat.transcript import Word
+from sat.words.chunks import Chunk
+from sat.words.placing import place
+from sat.words.recogniser import Recogniser, Request
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Chunks that are heard in one call, and all that their words depend on."""
+
+    chunks: tuple[Chunk, ...]
+    request: Request
+    model: str
+
+
+def hear(
+    samples: Samples,
+    chunks: Sequence[Chunk],
+    recogniser: Recogniser,
+    request: Request,
+    run: Runner = run_in_turn,
+    stage: str = "transcribing",
+) -> list[list[Word]]:
+    """The words of each region of these chunks, on the recording's timeline."""
+
+    def work(batch: Batch) -> NDArray[np.uint8]:
+        found = recogniser.recognise([chunk.read(samples) for chunk in batch.chunks], request)
+        rows = [
+            [(w.text, w.start, w.end, round(w.confidence or 0, 3)) for w in own] for own in found
+        ]
+        return np.frombuffer(json.dumps(rows).encode(), np.uint8)  # An array can be stored.
+
+    groups = _groups(chunks, recogniser.batch_size)
+    results = (
+        run(stage, work, [Batch(g, request, recogniser.key) for g in groups]) if chunks else ()
+    )
+    clips = [
+        _words(rows, request.language) for each in results for rows in json.loads(each.tobytes())
+    ]
+    return [own for words, chunk in zip(clips, chunks, strict=True) for own in place(words, chunk)]
+
+
+def _words(rows: Iterable[tuple[str, float, float, float]], language: str) -> list[Word]:
+    return [Word(*row[:3], confidence=row[3], language=language) for row in rows]
+
+
+def _groups(chunks: Sequence[Chunk], most: int) -> list[tuple[Chunk, ...]]:
+    """An even number of groups of even size, so that two workers finish together."""
+    count = min(len(chunks), 2 * ceil(len(chunks) / most / 2))
+    edges = np.linspace(0, len(chunks), count + 1).round().astype(int)
+    return [tuple(chunks[first:stop]) for first, stop in pairwise(edges)]
