@@ -17,7 +17,7 @@ from sat.models.checkpoints import Checkpoint
 VERSION = 1  # of the converted layout; each version has its own folder
 ONNX = "+onnx"  # ends the name of a folder whose encoder is in ONNX
 ENCODER = "encoder"  # that encoder's place in the folder
-LEAST_ONNX_WIDTH = 1280  # that of the large models, on which merging silent frames was measured
+LEAST_ONNX_WIDTH = 768  # small's. A narrower encoder is too little of the work to matter.
 
 Tensors = Mapping[str, NDArray[Any]]
 

@@ -18,6 +18,7 @@ PADDING_RUN = 16  # frames; with 50, Whisper began to add words at the end
 PAUSE_DECIBELS = 35.0  # below the window's loud frames
 KEPT_PAUSE = 3  # frames on each side of a sound that are all encoded
 PAUSE_RUN = 4
+KEPT_EDGE = 4  # frames at each end of the window. Without its very first, Whisper loses the text.
 
 
 class Encoder:
@@ -52,6 +53,7 @@ def run_lengths(mel: Floats) -> Ints:
     near = sliding_window_view(np.pad(level, KEPT_PAUSE, "edge"), 2 * KEPT_PAUSE + 1).max(axis=1)
     step = np.where(near < np.percentile(level[:end], 90) - PAUSE_DECIBELS, PAUSE_RUN, 1)
     step[end : end + KEPT_PADDING], step[end + KEPT_PADDING :] = 1, PADDING_RUN
+    step[:KEPT_EDGE] = step[-KEPT_EDGE:] = 1
     starts = frames[(frames % step == 0) | (np.diff(step, prepend=0) != 0)]
     return np.diff(starts, append=len(frames))
 
