@@ -4,12 +4,14 @@ import os
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import file_digest
 from pathlib import Path, PureWindowsPath
 from typing import TypeVar
 
 from sat.audio.folders import walk_media
+from sat.audio.media import track_titles
 from sat.batch.manifest import Entry, read_manifest
 from sat.errors import SatError
 from sat.formats import FORMATS
@@ -17,8 +19,10 @@ from sat.formats.ids import field_id
 from sat.options import Options
 from sat.runtime.state import digest
 from sat.store.receipts import Exports
+from sat.store.transactions import content_hash
 
 STDIN = Path("-")
+ZOOM_TRACKS = "Audio Record"  # The subfolder of a meeting in which Zoom keeps its tracks.
 Name = TypeVar("Name")
 
 
@@ -72,10 +76,41 @@ def plan(
         raise SatError(f"{', '.join(map(str, paths))}: holds no audio or video files")
     listed = list(items.values())
     if as_tracks:
-        listed = [replace(listed[0], files=tuple(item.files[0] for item in listed))]
+        listed = [
+            _from_tracks(listed, folders[0] if len(paths) == len(folders) == 1 else None, output)
+        ]
     if options.words and len(listed) > 1 and Path(options.words).suffix.lower() != ".ctm":
         raise SatError(f"{options.words}: holds one recording's words, not {len(listed)}")
     return named_apart(listed, output)
+
+
+def _from_tracks(tracks: Sequence[Item], folder: Path | None, output: Path | None) -> Item:
+    """One recording, of several files or of one file's audio tracks. A folder gives it its name."""
+    item = replace(tracks[0], files=tuple(track.files[0] for track in tracks))
+    if len(tracks) == 1:
+        several = item.options.track is None and _may_have_tracks(item.files[0])
+        return replace(item, options=item.options.but(track="all")) if several else item
+    if folder is None or (output and _has_outputs(item, output)):
+        return item
+    folder = folder.resolve()
+    name = (folder.parent if folder.name == ZOOM_TRACKS else folder).name
+    return replace(item, place=Path(name + item.place.suffix), id=name) if name else item
+
+
+def _may_have_tracks(file: Path) -> bool:
+    if file == STDIN or not file.is_file():  # A pipe can be read only once.
+        return True
+    with suppress(OSError, SatError), file.open("rb") as stream:  # It fails in its turn.
+        return len(track_titles(stream, str(file))) > 1
+    return False
+
+
+def _has_outputs(item: Item, output: Path) -> bool:
+    """Whether these tracks were transcribed under the name of the first, here or elsewhere."""
+    receipt = Exports(output / item.place.with_suffix("")).receipt
+    if not receipt.written or receipt.origin == item.origin:
+        return bool(receipt.written)
+    return receipt.recording == content_hash("".join(_hash(f) or "" for f in item.files).encode())
 
 
 def _address(file: Path) -> str:
@@ -128,7 +163,7 @@ def named_apart(items: Sequence[Item], output: Path | None = None) -> list[Item]
         replace(
             item,
             place=place,
-            id=None if id == own[0] else id,
+            id=item.id if id == own[0] else id,
             naming=own.index(id),
             among_others=several,
         )
