@@ -98,17 +98,17 @@ def replacing(
                 yield stream
             return
         target = Path(os.path.realpath(path))
-        with _temporary(target.parent, 0o600 if private else _audience(sources, None)) as temporary:
-            name, stream = temporary
+        mode = 0o600 if private else _audience(sources, None)
+        with _temporary(target.parent, mode) as (name, hidden):
             if not private:
                 with suppress(OSError):  # No such file yet, or a file system without modes.
                     shutil.copymode(like or target, name)
                 restrict([name], sources)
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
+            yield hidden
+            hidden.flush()
+            os.fsync(hidden.fileno())
             if sys.platform == "win32":  # It renames no open file.
-                stream.close()
+                hidden.close()
             name.replace(target)
 
 
