@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from math import inf
 from pathlib import PurePath
 
 from sat.layout.order import in_reading_order
@@ -24,10 +25,11 @@ def paragraphs(words: Sequence[Word]) -> Iterator[Paragraph]:
     return runs(in_reading_order(words), ends_paragraph)
 
 
-def ends_paragraph(first: Word, last: Word, word: Word) -> bool:
+def ends_paragraph(first: Word, last: Word, word: Word, silence: float = inf) -> bool:
+    """`silence` is the longest in the pause, where words that aren't shown lie in it."""
     pause, length = word.start - last.end, last.end - first.start
     if ends_sentence(last.text):
-        return pause >= 3 or length >= 45
+        return min(pause, silence) >= 3 or pause >= 10 or length >= 45
     return pause >= 10 or (length >= 120 and pause > 0)  # Some scripts mark no sentences.
 
 

@@ -175,6 +175,13 @@ def test_a_word_with_keep_stays_and_changes_the_verdict_on_no_other():
     assert (disfluent(words, "en"), omitted(words, "en")) == ({0, 1, 3}, {0})
 
 
+def test_a_pause_that_fillers_break_up_ends_no_paragraph():
+    start, end = said("1", "Okay.", 0), said("1", "have you?", 4.5)
+    filled = at_once(start, said("1", "Um", 2), end, language="en")
+    assert [paragraph.text for paragraph in filled.clean_paragraphs] == ["Okay. Have you?"]
+    assert len(at_once(start, end, language="en").clean_paragraphs) == 2
+
+
 def test_a_turn_that_is_only_a_hesitation_leaves_no_paragraph():
     assert read(("1", "We left."), ("2", "Uh,"), ("1", "It rained.")) == ["We left. It rained."]
 
