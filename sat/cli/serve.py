@@ -10,7 +10,7 @@ from sat.extras import require
 from sat.options import Options
 
 
-@with_options("refine", "track", "words", "turns", "speech", "xvectors", "segments")
+@with_options("refine", "track", "captions", "words", "turns", "speech", "xvectors", "segments")
 def command(
     options: Options,
     folder: Annotated[

@@ -1,5 +1,6 @@
-"""How a request that fails is answered: in one line, or under /v1 in OpenAI's shape."""
+"""Replies. A request that fails is answered in one line, or under /v1 in OpenAI's shape."""
 
+import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -53,6 +54,11 @@ def problem(path: str, error: Exception) -> Response:
     }
     details = {name: getattr(error, name, None) for name in ("param", "code")}
     return JSONResponse({"error": body | details}, status, error.headers)
+
+
+def reply(value: Any, status: int = 200) -> Response:
+    """JSON in ASCII, which holds even a file name that isn't UTF-8."""
+    return Response(json.dumps(value), status, media_type="application/json")
 
 
 def printable(text: str) -> str:

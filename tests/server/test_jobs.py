@@ -5,6 +5,7 @@ import shutil
 import signal
 import sys
 from contextlib import closing
+from dataclasses import replace
 from http.client import HTTPConnection
 
 import pytest
@@ -201,6 +202,15 @@ def test_a_kill_loses_no_job_edit_or_failure(tmp_path, example, speech):
         [item] = again.ask("GET", "/bin").json()
         again.ask("POST", f"/bin/{item['id']}/restore")
         until((folder / "cancelled.json").exists)
+
+
+def test_the_search_finds_what_the_command_finds(server):
+    said = spoken(("1", "It, um, it feels like the the pain got w- worse."), ("2", "I see."))
+    replace(said, language="en").write(server.folder / "call.json")
+    for text in ("it feels like the pain got worse", "the the pain"):
+        [match] = sat.search(text, server.folder)
+        [found] = server.ask("GET", "/search", text=text).json()["found"]
+        assert [(hit["word"], hit["text"]) for hit in found["hits"]] == [(match.word, match.text)]
 
 
 def test_captions_open_from_the_folder_or_a_drop_and_can_be_found(server):

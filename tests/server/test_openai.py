@@ -7,6 +7,7 @@ import threading
 from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from http.client import HTTPConnection
 from pathlib import Path
 from types import SimpleNamespace
@@ -15,6 +16,7 @@ import pytest
 import srt
 import webvtt
 from fixtures.server import SMALL, clip, serving, until
+from transcripts import spoken
 
 import sat
 
@@ -165,6 +167,20 @@ def test_language_and_prompt_reach_the_options_and_name_no_file(tmp_path):
     fields = [("prompt", str(private)), ("keywords[]", "Okafor"), ("language", "de")]
     options = parse(FormData([("file", UploadFile(io.BytesIO())), *fields]), Options()).options
     assert (options.terms, options.language) == (f"{private}, Okafor", "de")
+
+
+@pytest.mark.parametrize("format", ["text", "json", "verbose_json", "diarized_json", "srt", "vtt"])
+def test_text_is_clean_unless_verbatim_is_asked_for(format):
+    from starlette.datastructures import FormData, UploadFile
+
+    from sat.server.api.request import parse
+    from sat.server.api.response import Answer
+
+    said = replace(spoken(("1", "Um, the the pain got w- worse.")), language="en")
+    for verbatim, text in (("false", "The pain got worse."), ("true", said.text)):
+        fields = {"file": UploadFile(io.BytesIO()), "response_format": format, "verbatim": verbatim}
+        answer = Answer(parse(FormData(fields), sat.Options()), said, {})
+        assert text in answer.response().body.decode()
 
 
 def test_clients_at_once_get_what_one_gets(client, talk, diarized):

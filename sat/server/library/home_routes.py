@@ -1,24 +1,24 @@
 """The home page's requests: the list, search, uploads, jobs and the bin."""
 
-import json
 import os
 from dataclasses import asdict
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
+from sat.aligning.files import TEXT_SUFFIXES
 from sat.audio.folders import MEDIA_SUFFIXES
 from sat.editor.assembly import assemble
 from sat.formats import schema
 from sat.server import settings
 from sat.server.guard import limited_body
 from sat.server.library import imports, listing, recordings
+from sat.server.problems import reply
 from sat.server.site import Site
 
 
@@ -28,6 +28,7 @@ def routes(site: Site) -> list[Route]:
         "folder": str(site.library.folder),
         "page": listing.PAGE,
         "media": sorted(MEDIA_SUFFIXES),
+        "texts": TEXT_SUFFIXES,
         "format": schema.FORMAT,
     }
     page = assemble(files("sat.server") / "page", "home", "Library", {"server": facts}, served=True)
@@ -46,11 +47,6 @@ def routes(site: Site) -> list[Route]:
         Route("/bin/{id}", partial(_delete, site), methods=["DELETE"]),
         Route("/bin/{id}/restore", partial(_restore, site), methods=["POST"]),
     ]
-
-
-def reply(value: Any, status: int = 200) -> Response:
-    """JSON in ASCII, which holds even a file name that isn't UTF-8."""
-    return Response(json.dumps(value), status, media_type="application/json")
 
 
 def _list(site: Site, request: Request) -> Response:
@@ -79,7 +75,7 @@ async def _upload(site: Site, request: Request) -> Response:
             stream.flush()
             await run_in_threadpool(os.fsync, stream.fileno())
         outcome = await run_in_threadpool(imports.add, site, upload, request.query_params)
-    return reply(outcome, 202 if "job" in outcome else 201)
+    return reply(outcome, 202 if "job" in outcome else 201 if "transcript" in outcome else 200)
 
 
 def _rename(site: Site, request: Request) -> Response:

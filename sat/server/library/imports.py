@@ -3,13 +3,16 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
+from sat.aligning.files import TEXT_SUFFIXES, Task
 from sat.audio import probe
 from sat.audio.finder import find_recording, remember_recording
 from sat.errors import SatError
 from sat.formats.imports import transcripts
+from sat.pipeline.aligning import Aligner, read_text
 from sat.server.library.folder import Library, free
 from sat.server.library.recordings import header, identical, transcripts_of, untranscribed
 from sat.server.site import Site
@@ -17,14 +20,19 @@ from sat.store.transactions import file_hash
 from sat.store.writer import editing
 from sat.transcript import Transcript
 
-Outcome = dict[str, Any]  # the id of a `job` or a `transcript`, and what the page should say
+Outcome = dict[str, Any]  # the id of a `job` or a `transcript`, or `choices` for the user
 
 
 def add(site: Site, upload: Path, query: Mapping[str, str]) -> Outcome:
-    """`query` has the file's `name` and the settings. With `again`, a known one is transcribed."""
+    """`query` has the file's `name` and the settings.
+
+    With `again`, a known recording is transcribed. `to` is the id of what a text belongs to.
+    """
     path = site.library.path_for(query.get("name", ""))
     with _called(upload, path.name) as file:
-        if path.suffix.lower() == ".json" or transcripts.is_captions(path):
+        if path.suffix.lower() in TEXT_SUFFIXES:
+            return _add_text(site, file, path, query)
+        if path.suffix.lower() == ".json":
             return _add_transcript(site, file, path)
         return _add_recording(site, file, path, query)
 
@@ -70,6 +78,43 @@ def _waiting_recording(library: Library, transcript: Transcript, path: Path) -> 
     stems = path.stem, Path(source.name).stem
     alike = (each for each in untranscribed(library) if each.stem.startswith(stems))
     return next((each for each in alike if file_hash(each) == source.sha256), None)
+
+
+def _add_text(site: Site, file: Path, path: Path, query: Mapping[str, str]) -> Outcome:
+    """A text goes to the untranscribed recording of its name. Captions with none are opened.
+
+    Otherwise the user is asked, since a text changes the words of the transcript that it is given.
+    """
+    library, stem = site.library, transcripts.recording_stem(path)
+    read_text(file)
+    waiting = {library.id_of(each): each for each in untranscribed(library)}
+    namesakes = (id for id, each in waiting.items() if each.with_suffix("") == path.with_name(stem))
+    if (to := query.get("to") or next(namesakes, None)) in waiting:
+        recording = waiting[to]
+        job = site.transcriptions.ids().get(recording) or site.transcriptions.order(
+            recording, query
+        )
+        site.transcriptions.add_text(job, file, path.name)
+        return {"job": job}
+    if transcripts.is_captions(path):
+        return _add_transcript(site, file, path)
+    if to:
+        return _correct(site, to, file)
+    own = {entry.id: entry.path for entry in library.entries() if entry.path.suffix == ".json"}
+    if not (choices := waiting | own):
+        raise SatError(f"{path.name}: a text needs its recording; drop the two together")
+    likeness = {id: SequenceMatcher(None, stem, each.stem).ratio() for id, each in choices.items()}
+    ranked = sorted(choices, key=lambda id: -likeness[id])
+    return {"choices": [{"id": id, "place": library.place(choices[id])} for id in ranked]}
+
+
+def _correct(site: Site, id: str, text: Path) -> Outcome:
+    with site.library.lock:
+        site.documents.refresh(id)
+        if not transcripts.load(file := site.library.find(id)).words:
+            raise SatError(f"{file.name}: has no words to correct")
+        _, changes = Aligner(site.options).run(Task(text, file, file))
+    return {"transcript": id, "changes": changes}
 
 
 def _add_recording(site: Site, file: Path, path: Path, query: Mapping[str, str]) -> Outcome:

@@ -27,7 +27,7 @@ def rows(library: Library, count: int = PAGE) -> dict[str, Any]:
 
 def search(library: Library, text: str, after: str = "") -> dict[str, Any]:
     """The next transcripts with `text` in their words or title, `after` a reply's `next`."""
-    wanted, found = pattern(text), []
+    wanted, found = pattern(text), list[dict[str, Any]]()
     entries = _following(everything := library.entries(), after)
     reply = {"found": found, "version": _version(everything)}
     deadline = time.monotonic() + SEARCH_SLICE

@@ -1,6 +1,7 @@
 """From an upload to its transcript. A job is on disk from the moment that it is accepted."""
 
 import secrets
+import shutil
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -14,10 +15,12 @@ from starlette.exceptions import HTTPException
 
 from sat import progress
 from sat.audio.finder import remember_recording
-from sat.errors import SatError
+from sat.errors import SatError, SetupError
 from sat.files import write_atomic
 from sat.formats import native
+from sat.formats.imports.transcripts import is_captions
 from sat.models.catalogue import kind_of
+from sat.pipeline.aligning import read_text, timed
 from sat.pipeline.entry import Pipeline
 from sat.server import settings as page_settings
 from sat.server.jobs import Job, Queue
@@ -27,7 +30,7 @@ from sat.server.meter import CAREFUL, RECORDING
 from sat.store.writer import editing, export
 from sat.transcript import Transcript
 
-VERSION = 1
+VERSION = 2  # It adds `text`, and a job without one is still written as version 1.
 EXPORTS = ("srt", "rttm")  # as `sat transcribe` writes
 MOST_STARTS = 5  # A recording that brings the server down must not do so at every start.
 
@@ -42,7 +45,8 @@ class Order:
     starts: int = 0  # that the server did not survive
     error: str = ""
     again: bool = False  # It had a transcript already, and is to get another.
-    version: int = VERSION
+    text: str = ""  # the name of a typed text or captions, kept in a folder named for the job
+    version: int = 1
 
 
 class Transcriptions:
@@ -67,10 +71,17 @@ class Transcriptions:
                 earlier, job = self._jobs[id]
                 if earlier.settings == order.settings and not job.done():
                     return id
-                self.cancel(id)
-            self._store(id, order)
-            self._start(id, order)
+                order = replace(order, text=earlier.text, version=earlier.version)
+            self._restart(id, order)
         return id
+
+    def add_text(self, id: str, file: Path, name: str) -> None:
+        """Move a typed text or captions into a job, which starts again with it."""
+        with self._library.lock:
+            order = replace(self.get(id)[0], text=name, version=VERSION)
+            self._text(id, order).parent.mkdir(exist_ok=True)
+            file.replace(self._text(id, order))
+            self._restart(id, order)
 
     def ids(self) -> dict[Path, str]:
         """Each job's, by its recording."""
@@ -120,9 +131,16 @@ class Transcriptions:
     def statuses(self) -> list[dict[str, Any]]:
         return [
             {"id": id, "place": order.recording, "date": order.added, "settings": order.settings}
+            | {"text": order.text}
             | job.status()
             for id, (order, job) in list(self._jobs.items())
         ]
+
+    def _restart(self, id: str, order: Order) -> None:
+        self._store(id, order)
+        if id in self._jobs:
+            self._jobs.pop(id)[1].cancel()
+        self._start(id, order)
 
     def _start(self, id: str, order: Order) -> None:
         stages = CAREFUL if kind_of(self._pipeline.options.model) == "careful" else RECORDING
@@ -137,8 +155,7 @@ class Transcriptions:
         recording = self._library.folder / order.recording
         self._update(id, replace(order, starts=order.starts + 1), job)
         try:
-            keywords = page_settings.checked(order.settings)
-            transcript = self._pipeline.transcribe(recording, **keywords)
+            transcript = self._transcribe(recording, order, self._text(id, order))
             with self._library.lock:
                 job.check()
                 file = _write(transcript, recording, order.again)
@@ -152,6 +169,24 @@ class Transcriptions:
         with suppress(SatError, OSError):  # The page will ask for it again.
             self._sounds.of(file)
 
+    def _transcribe(self, recording: Path, order: Order, text: Path) -> Transcript:
+        """Captions with names only name our speakers. Any other text keeps its own words."""
+        pipeline, keywords = self._pipeline, page_settings.checked(order.settings)
+        if not order.text:
+            return pipeline.transcribe(recording, **keywords)
+        passages = read_text(text)
+        if is_captions(text) and any(passage.speaker for passage in passages):
+            keywords["captions"] = text
+            return pipeline.transcribe(recording, **keywords)
+        try:
+            return timed(passages, text.name, recording, pipeline, pipeline.options.but(**keywords))
+        except SetupError:
+            raise
+        except SatError as error:  # If the recording is at fault and not the text, this fails too.
+            own = pipeline.transcribe(recording, **keywords)
+            notices = (f"{error}, so it was not used", *own.run.notices)
+            return replace(own, run=replace(own.run, notices=notices))
+
     def _update(self, id: str, order: Order, job: Job) -> None:
         with self._library.lock:
             job.check()
@@ -162,10 +197,14 @@ class Transcriptions:
 
     def _drop(self, id: str) -> None:
         self._path(id).unlink(missing_ok=True)
+        shutil.rmtree(self._path(id).with_suffix(""), ignore_errors=True)
         del self._jobs[id]
 
     def _path(self, id: str) -> Path:
         return self._library.private("jobs") / f"{id}.json"
+
+    def _text(self, id: str, order: Order) -> Path:
+        return self._library.private("jobs") / id / order.text
 
 
 def _write(transcript: Transcript, recording: Path, again: bool) -> Path:
@@ -174,7 +213,8 @@ def _write(transcript: Transcript, recording: Path, again: bool) -> Path:
     with editing([file]) as edit:
         if again or not _is_of(file, transcript):
             edit.save(file := free(file) if file.exists() else file, transcript)
-    remember_recording(file.parent, [recording], transcript.source and transcript.source.sha256)
+    if transcript.source:
+        remember_recording(file.parent, [recording], transcript.source.sha256)
     export(file, [format for format in EXPORTS if not file.with_suffix(f".{format}").exists()])
     return file
 

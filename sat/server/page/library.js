@@ -61,7 +61,7 @@ export class Library extends EventTarget {
     for (const [at, job] of jobs.entries()) {
       if (job.error) continue;
       if (job.state === "waiting") cards[at].card.show(`Waiting for ${plural(ahead || 1, "job")} ahead of it`);
-      else cards[at].card.show("Transcribing", job);
+      else cards[at].card.show(job.text ? `Transcribing with ${job.text}` : "Transcribing", job);
       ahead += 1;
     }
     reconcile(byId("transcripts"), transcripts, JSON.stringify, (transcript) => this.#row(transcript));

@@ -2,10 +2,14 @@
 import { byId, embedded } from "dom.js";
 import { attempt } from "parts.js";
 
-const { media, format } = embedded("server");
+const { media, texts, format } = embedded("server");
 const PEEK = 1 << 16; // bytes, at each end of a file, in which a transcript says what it is
 
-export const isJson = ({ name }) => /\.json$/i.test(name);
+const suffix = ({ name }) => name.slice(name.lastIndexOf(".")).toLowerCase();
+const stem = ({ name }) => name.replace(/(\.(transcript|cc|nvivo|maxqda))?\.[^./]*$/i, "");
+const isJson = (item) => suffix(item) === ".json";
+const isText = (item) => texts.includes(suffix(item));
+export const isRecording = (item) => !isJson(item) && !isText(item);
 
 export function bindPicking(take) {
   for (const id of ["files", "folder"]) {
@@ -47,18 +51,34 @@ async function filesIn(entry) {
   }
 }
 
-/** Of a folder, only recordings and transcripts. Transcripts go first, so that their recordings find them. */
+/** Transcripts go first, so that their recordings find them, and each text follows its recording. */
 async function wanted(picked) {
-  const kept = await Promise.all(picked.map((item) => !item.name.includes("/") || belongs(item)));
-  const items = picked.filter((item, at) => kept[at]);
+  const kept = await Promise.all(picked.map((item) => isText(item) || !item.name.includes("/") || belongs(item)));
+  const others = picked.filter((item, at) => kept[at] && !isText(item));
+  const items = [...others, ...wantedTexts(picked.filter(isText), others)];
   if (!items.length) throw new Error("There is no recording or transcript in that folder.");
-  return items.sort((a, b) => isJson(b) - isJson(a) || a.name.localeCompare(b.name, undefined, { numeric: true }));
+  const byName = (a, b) => stem(a).localeCompare(stem(b), undefined, { numeric: true });
+  return items.sort((a, b) => isJson(b) - isJson(a) || byName(a, b) || isText(a) - isText(b));
+}
+
+/** Captions beside a JSON are its exports. A folder gives one text for each name: a recording's, or captions. */
+function wantedTexts(dropped, others) {
+  const transcribed = new Set(others.filter(isJson).map(stem));
+  const recorded = new Set(others.filter(isRecording).map(stem));
+  const taken = new Set(transcribed);
+  const rank = (item) => texts.indexOf(suffix(item));
+  return dropped.sort((a, b) => rank(a) - rank(b)).filter((item) => {
+    const isCaptions = /\.(srt|vtt)$/i.test(item.name);
+    if (!item.name.includes("/")) return !(isCaptions && transcribed.has(stem(item)));
+    if (item.name.includes("/.") || taken.has(stem(item))) return false;
+    return (isCaptions || recorded.has(stem(item))) && taken.add(stem(item));
+  });
 }
 
 async function belongs(item) {
   const { file, name } = item;
   if (name.includes("/.")) return false;
-  if (!isJson(item)) return media.some((suffix) => name.toLowerCase().endsWith(suffix));
+  if (!isJson(item)) return media.includes(suffix(item));
   const ends = await new Blob([file.slice(0, PEEK), file.slice(-PEEK)]).text();
   return ends.replaceAll("\0", "").includes(`"${format}"`);
 }

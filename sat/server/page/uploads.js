@@ -1,8 +1,8 @@
 // Sending files to the library. They go one at a time, which leaves connections for all else.
 import { Card } from "card.js";
-import { byId, embedded, plural } from "dom.js";
+import { byId, element, embedded, plural } from "dom.js";
 import { named, remembered, rowButton, toast } from "parts.js";
-import { bindPicking, isJson } from "picking.js";
+import { bindPicking, isRecording } from "picking.js";
 import { address } from "server.js";
 import { addFields, checkedSettings } from "settings.js";
 
@@ -19,7 +19,7 @@ export class Uploads {
 
   constructor(refresh) {
     this.refresh = refresh;
-    byId("limit").textContent = `Any audio or video, up to ${megabytes(limit)} each`;
+    byId("limit").textContent = `Any audio or video, captions, or a typed text to align. Up to ${megabytes(limit)} each`;
     addFields(byId("settings")).onsubmit = (event) => {
       event.preventDefault();
       this.#take([]);
@@ -67,7 +67,7 @@ export class Uploads {
   }
 
   async #send(sending, item, settings, card) {
-    sending.open("POST", address("/uploads", { name: item.name, ...(isJson(item) ? {} : settings), ...item.extra }));
+    sending.open("POST", address("/uploads", { name: item.name, ...settings, ...item.extra }));
     sending.upload.onprogress = ({ loaded, total }) => card.show("Uploading", { share: loaded / (total || 1) });
     card.show("Uploading");
     await new Promise((resolve) => {
@@ -81,20 +81,34 @@ export class Uploads {
     if (!sending.status || sending.status === STALLED || sending.status >= 500) {
       return card.fail(sending.responseText || "The upload failed. Is sat serve still running?", rowButton("Upload again", again));
     }
+    const outcome = sending.status < 400 && JSON.parse(sending.responseText);
+    if (outcome.choices) return card.details.replaceChildren(chooser(outcome.choices, (to) => again((item.extra = { to }))));
     this.#unsent.delete(item);
-    if (sending.status >= 400) return card.fail(sending.responseText);
-    this.#report(item, JSON.parse(sending.responseText));
+    if (!outcome) return card.fail(sending.responseText);
+    this.#report(item, outcome);
     this.refresh().then(() => card.node.remove());
   }
 
-  #report(item, { as_sound, known }) {
+  #report(item, { as_sound, known, changes }) {
+    if (changes) toast(changeSummary(item.name, changes));
     if (as_sound) toast(`${named(item.name).title} has a transcript already, which now has its sound.`);
     if (!known) return;
     const count = this.#known.push(item);
-    const recordings = this.#known.filter((each) => !isJson(each));
+    const recordings = this.#known.filter(isRecording);
     const text = count > 1 ? `${count} of these files are in the library already.` : `${item.name} is in the library already, as ${named(known).title}.`;
     toast(text, recordings.length && (() => this.#take(recordings, { again: 1 })), "Transcribe again");
   }
+}
+
+function chooser(choices, choose) {
+  const list = element("select", {}, ...choices.map(({ id, place }) => new Option(place.replace(/\.json$/, ""), id)));
+  const label = element("label", {}, "This is the text of", list);
+  return element("div", { className: "row chooser" }, label, rowButton("Align", () => choose(list.value), { className: "primary" }));
+}
+
+function changeSummary(name, [added, removed, moved]) {
+  if (!(added || removed || moved)) return `${name} has nothing that the transcript lacks.`;
+  return `${name}: ${plural(added, "word")} added, ${removed} removed and ${moved} given to another speaker.`;
 }
 
 /** A browser can't keep dropped files over a reload, so all that can be done is to name them. */
