@@ -1,4 +1,4 @@
-"""The server's one queue, for the library's recordings, pasted text and the API's requests."""
+"""The server's one queue, for the library's recordings, a page's tasks and the API's requests."""
 
 import logging
 import threading
@@ -13,7 +13,7 @@ from sat import progress
 from sat.errors import SatError, SetupError
 from sat.server.meter import RECORDING, Meter, Stages
 
-Kind = Literal["library", "text", "api"]
+Kind = Literal["library", "task", "api"]
 PREPARATIONS = ("Downloading", "Converting")  # how the labels of a model's first use begin
 
 
@@ -65,12 +65,13 @@ class Job(Future[Any], progress.Watcher):
             raise Cancelled
 
     def status(self) -> dict[str, Any]:
+        state, error = "working" if self.started else "waiting", ""
         if self.done():
             error = "cancelled" if self.cancelled() else str(self.exception() or "")
-            return {"state": "failed" if error else "done", "error": error}
+            state = "failed" if error else "done"
         return {
-            "state": "working" if self.started else "waiting",
-            "error": "",
+            "state": state,
+            "error": error,
             "share": self._meter.share,
             "left": self._meter.seconds_left,
             "preparation": self._preparation,
@@ -100,7 +101,7 @@ class Queue:
     """
 
     def __init__(self, threads: int) -> None:
-        self._limits = {"library": 1, "text": 1, "api": threads}  # A short clip uses one thread.
+        self._limits = {"library": 1, "task": 1, "api": threads}  # A short clip uses one thread.
         self._jobs: list[Job] = []
         self._lock = threading.Lock()
 

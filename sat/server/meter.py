@@ -14,8 +14,9 @@ RECORDING: Stages = {
 }
 CAREFUL: Stages = {**RECORDING, "verifying": 95}
 TEXT: Stages = {"refining": 1}
+LINKING: Stages = {"listening": 1}
 PER_CHANNEL = ("transcribing", "rechecking", "verifying")  # These run once for each channel.
-PACE_SETTERS = ("transcribing", "refining")  # The pace is timed from the start of one of these.
+PACE_SETTERS = ("transcribing", "refining", "listening")  # The pace is timed from their start.
 MIN_TIMED_SHARE = 0.03  # of the job; less than this says too little about its pace
 
 

@@ -1,5 +1,6 @@
 """The home page of `sat serve`, in a real browser."""
 
+import io
 import re
 import shutil
 import threading
@@ -10,9 +11,10 @@ import docx
 import pytest
 from fixtures.server import SMALL, clip, serving, stalled_hub, stored, until
 from refiner_models import RIGHT, WRONG, trained_run
-from transcripts import HOSTILE, spoken
+from transcripts import HOSTILE, of_example, spoken
 
 import sat
+from sat.audio import open_recording
 
 PATIENCE = 600_000  # milliseconds, which leaves time to fetch the models
 
@@ -32,12 +34,14 @@ def expect(browser):
     return expect
 
 
+def drop(tab, contents):
+    files = [{"name": name, "mimeType": "text/plain", "buffer": c} for name, c in contents.items()]
+    tab.locator("#files").set_input_files(files)
+
+
 def choose(tab, **contents):
     """Each keyword is a WAV file's stem."""
-    files = [
-        {"name": f"{n}.wav", "mimeType": "audio/wav", "buffer": c} for n, c in contents.items()
-    ]
-    tab.locator("#files").set_input_files(files)
+    drop(tab, {f"{stem}.wav": content for stem, content in contents.items()})
 
 
 def row(tab, title):
@@ -288,6 +292,43 @@ def test_a_lost_request_fails_no_job_and_a_double_click_cancels_one(tab, expect,
         expect(card(tab, "c.wav")).not_to_contain_text("Waiting")
 
 
+def test_texts_and_captions_dropped_with_their_recordings_are_used(tab, expect, server, speech):
+    said = "Welcome back. Today we're talking about keeping BEES in the city."
+    texts = {
+        "typed.txt": f"Ann: {said}",
+        "zoom.transcript.vtt": f"WEBVTT\n\n00:00.400 --> 00:04.500\nAnn Lee: {said}\n",
+        "wrong.txt": "Ann: Quarterly revenue rose sharply across all European markets last year.",
+    }
+    sounds = {f"{n.split('.')[0]}.wav": clip(speech, 4.6 + at / 50) for at, n in enumerate(texts)}
+    tab.goto(server.url)
+    tab.locator("#settings").get_by_label("Language").fill("en")
+    drop(tab, {name: text.encode() for name, text in texts.items()} | sounds)
+    expect(row(tab, "zoom")).to_contain_text("Ann Lee", timeout=PATIENCE)
+    assert "bees" in sat.load(server.folder / "zoom.json").text  # The words are ours.
+    typed = sat.load(server.folder / "typed.json")
+    assert (typed.text, typed.speakers[0]) == (said, "Ann")
+    assert typed.words[2].start == pytest.approx(1.6, abs=0.5)
+    expect(row(tab, "wrong")).to_contain_text("wrong.txt: is not the text of wrong.wav")
+    assert "Welcome" in sat.load(server.folder / "wrong.json").text
+    assert not list((server.folder / ".sat/jobs").iterdir())
+
+
+def test_a_corrected_word_file_comes_back_once_the_user_agrees(tab, expect, server, example):
+    file = server.folder / "checked/bees.json"
+    document = docx.Document(io.BytesIO(stored(example, file, "srt", sound=False).render("docx")))
+    for run in (run for paragraph in document.paragraphs for run in paragraph.runs):
+        run.text = run.text.replace("neighbor", "landlord")
+    document.save(corrected := io.BytesIO())
+    tab.goto(server.url)
+    drop(tab, {"bees (Jo).docx": corrected.getvalue()})
+    expect(tab.get_by_label("This is the text of").locator(":checked")).to_have_text("checked/bees")
+    assert "neighbor" in file.read_text()
+    tab.get_by_role("button", name="Align").click()
+    expect(tab.locator("#toast")).to_contain_text("1 word added, 1 removed")
+    assert "landlord" in file.with_suffix(".srt").read_text()
+    assert "neighbor" in file.with_suffix(".json.bak").read_text()
+
+
 def test_a_web_app_on_another_origin_can_call_the_api(tab, server, tmp_path):
     call = """async ([port, key]) => {
         const body = new FormData();
@@ -321,6 +362,48 @@ def test_firefox_uploads_lists_and_searches(firefox, server, tmp_path):
     firefox.until("!document.querySelector('.hit').scrollIntoView()")
     firefox.click(".hit")
     assert firefox.until("document.querySelector('.selected')?.textContent").strip() == "quick"
+
+
+def test_a_voice_is_linked_and_named_once(tab, expect, example, conversation, tmp_path):
+    (folder := tmp_path / "library").mkdir()
+    whole = of_example(example)
+    for name, start, end, labels in ("a", 0, 22.7, {}), ("b", 22.7, 99, {"1": "2", "2": "1"}):
+        sound = folder / f"{name}.wav"
+        sound.write_bytes(clip(conversation[round(start * 16_000) :], end - start))
+        own = (turn for turn in whole.turns if start <= turn.start < end)
+        turns = tuple(sat.Turn(t.start - start, t.end - start, t.speaker) for t in own)
+        with open_recording(sound) as recording:
+            half = sat.Transcript(turns=turns, source=recording.source).rename(labels)
+        half.write(folder / f"{name}.json")
+    with serving(folder, *SMALL) as server:
+        tab.goto(server.url)
+        tab.get_by_role("button", name="Link voices").click()
+        host = tab.locator(".person", has_text="Speaker 1 in a, Speaker 2 in b")
+        host.get_by_role("textbox").fill("Ann", timeout=PATIENCE)
+        tab.locator(".person", has_text="Speaker 2 in a").get_by_role("checkbox").uncheck()
+        assert set(sat.load(folder / "a.json").speakers) == {"1", "2"}
+        tab.get_by_role("button", name="Link", exact=True).click()
+        expect(row(tab, "b")).to_contain_text("Ann")
+    speakers = [set(sat.load(folder / f"{name}.json").speakers) for name in "ab"]
+    assert speakers == [{"Ann", "2"}, {"Ann", "1"}]
+
+
+def test_refining_asks_before_a_download_and_can_do_without(tab, expect, tmp_path):
+    pytest.importorskip("llama_cpp", reason="needs the llm extra")
+    questions = []
+    tab.on("dialog", lambda dialog: questions.append(dialog.message) or dialog.dismiss())
+    with stalled_hub(tmp_path) as (env, hub), serving(tmp_path / "library", env=env) as server:
+        tab.goto(f"{server.url}#refine")
+        expect(tab.locator("#refiner-needs")).to_contain_text("a download of 5.3 GB")
+        tab.get_by_label("Tagged text").fill(WRONG)
+        tab.get_by_role("button", name="Refine").click()
+        assert re.match(r"Download DiarizationLM\S* \(5.3 GB\)\?", questions[0])
+        tab.get_by_label("Refiner").select_option(label="Punctuation alone, with no model")
+        tab.get_by_role("button", name="Refine").click()
+        expect(tab.locator("#turns mark").first).to_have_text("today?")
+        hub.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            hub.accept()
 
 
 def test_pasted_text_is_refined(tab, expect, tmp_path):

@@ -2,6 +2,7 @@
 import { bindBin } from "bin.js";
 import { byId } from "dom.js";
 import { Library } from "library.js";
+import { bindLinking } from "linking.js";
 import { remembered } from "parts.js";
 import { bindRecord } from "record.js";
 import { bindRefining } from "refining.js";
@@ -38,6 +39,7 @@ addEventListener("hashchange", () => {
 showTab();
 keepPlace(new Search(library));
 bindBin(library);
+bindLinking(library);
 bindUntranscribed(library);
 new Uploads(refresh);
 bindRecord(byId("record"), { settings: () => checkedSettings(byId("settings")), refresh });

@@ -1,41 +1,56 @@
 // The tab that refines pasted text, and shows which words moved.
 import { Card } from "card.js";
 import { byId, download, element, shownName, tinted } from "dom.js";
-import { ask, pause } from "server.js";
+import { attempt } from "parts.js";
+import { ask } from "server.js";
+import { follow, forget } from "tasks.js";
 
-const POLL = 500; // milliseconds
+const TITLES = { builtin: "Built-in model", punctuation: "Punctuation alone, with no model" };
+const titleOf = ({ name }) => TITLES[name] ?? name.split(/[/\\]/).pop();
+const sizeOf = ({ download_bytes: bytes }) => (bytes < 1e9 ? `${Math.round(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`);
 
 export function bindRefining() {
-  byId("start-refining").onclick = async () => {
+  const [button, list] = [byId("start-refining"), byId("refiner")];
+  let offer = { choices: [], problem: "" };
+  let busy = false;
+  const chosen = () => offer.choices[list.selectedIndex];
+
+  function showNeeds() {
+    const needs = chosen()?.download_bytes ? `It needs a download of ${sizeOf(chosen())}, once.` : "It needs no download.";
+    byId("refiner-needs").textContent = offer.problem ? `${offer.problem}. ${needs}` : needs;
+  }
+
+  async function showChoices() {
+    if (byId("refine-tab").hidden) return;
+    offer = await ask("GET", "/refiners");
+    const earlier = list.value;
+    list.replaceChildren(...offer.choices.map((choice) => new Option(titleOf(choice), choice.llm, false, choice.llm === earlier)));
+    button.disabled = busy;
+    showNeeds();
+  }
+
+  async function refine(card) {
+    const { id } = await ask("POST", "/refinements", { llm: chosen().llm }, byId("tagged").value);
+    const task = await follow(`/refinements/${id}`, card, "Refining").finally(() => forget(`/refinements/${id}`));
+    card.node.remove();
+    if (task) showRefined(task.result, task.notices);
+  }
+
+  button.onclick = async () => {
+    if (chosen().download_bytes && !confirm(`Download ${titleOf(chosen())} (${sizeOf(chosen())})? Your text is not sent anywhere.`)) return;
     const card = new Card("Pasted text", () => card.node.remove());
     byId("refining").replaceChildren(card.node);
-    byId("refined").hidden = byId("start-refining").disabled = true;
-    try {
-      const { id } = await ask("POST", "/refinements", {}, byId("tagged").value);
-      await follow(`/refinements/${id}`, card).finally(() => ask("DELETE", `/refinements/${id}`).catch(() => {}));
-    } catch (error) {
-      card.fail(error.message);
-    }
-    byId("start-refining").disabled = false;
+    byId("refined").hidden = button.disabled = busy = true;
+    await refine(card).catch((error) => card.fail(error.message));
+    button.disabled = busy = false;
+    attempt(showChoices);
   };
+  list.onchange = showNeeds;
+  addEventListener("hashchange", () => attempt(showChoices));
+  attempt(showChoices);
 }
 
-/** Show the progress until the job ends or its card is taken away. A lost request is made again. */
-async function follow(path, card) {
-  for (; card.node.isConnected; await pause(POLL)) {
-    const job = await ask("GET", path).catch((error) => {
-      if (error.status) throw error;
-      return {};
-    });
-    if (job.state === "failed") throw new Error(job.error);
-    card.show(job.state ? "Refining" : "Waiting for the server", job);
-    if (job.state !== "done") continue;
-    card.node.remove();
-    return showRefined(job.result);
-  }
-}
-
-function showRefined({ text, summary, words, before, after }) {
+function showRefined({ text, summary, words, before, after }, notices) {
   const speakers = [...new Set(after)];
   const turns = new DocumentFragment();
   words.forEach((word, index) => {
@@ -48,6 +63,7 @@ function showRefined({ text, summary, words, before, after }) {
   });
   byId("turns").replaceChildren(turns);
   byId("summary").textContent = summary;
+  byId("refined-notices").textContent = notices.join(" ");
   byId("copy").onclick = () => navigator.clipboard.writeText(text);
   byId("save-refined").onclick = () => download(new Blob([text], { type: "text/plain" }), "refined.txt");
   byId("refined").hidden = false;
