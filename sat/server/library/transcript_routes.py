@@ -21,8 +21,7 @@ from sat.formats.imports.transcripts import load
 from sat.layout.readable import disfluent
 from sat.server.guard import limited_body, limited_text
 from sat.server.library import documents
-from sat.server.library.home_routes import reply
-from sat.server.problems import printable
+from sat.server.problems import printable, reply
 from sat.server.site import Site
 from sat.store import receipts
 from sat.store.folders import own_file, stem_of
