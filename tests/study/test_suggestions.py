@@ -58,6 +58,8 @@ def rows(path):
         ("date", "five slash twelve slash sixty four"),
         ("date", "John twelve, nineteen hundred and sixty four"),
         ("number", "twenty three, oh four, nineteen ninety"),
+        ("phone", "zero two eight dash six hundred and seventy two dash zero nine three"),
+        ("date", "thirtieth of April. Um twenty eleven"),
         ("number", "473.366.1913"),
         ("email", "N dot New Yen nineteen at example dot org"),
         ("phone", "+44 (0)20 7946 0958"),
@@ -85,6 +87,7 @@ def test_rules_find_each_identifier_as_one_span(kind, text):
         "It cost 1,500,000, or two hundred and fifty thousand.",
         "In 1990, 1995, for ten, fifteen, twenty minutes.",
         "You may 2 times take B12 for COVID-19, I I I mean an M R I.",
+        "It is three hundred and twelve point five, or two thousand and nine hundred.",
         "Ten minutes down the road, at home. Nice.",
     ],
 )

@@ -11,58 +11,33 @@ from itertools import pairwise
 
 from text_to_num import alpha2digit
 
+from sat.study.identifiers.dates import DATE, FOREIGN_DATE
 from sat.study.identifiers.spelling import GAP, Span, addresses, spelled_letters
 
 NUMBER_LANGUAGES = ("en", "da", "de", "es", "fr", "it", "nl", "pt")  # whose number words are read
 # The fewest that identify, where no word such as "postcode" says what they are.
 FEWEST_DIGITS, FEWEST_CODE_CHARACTERS, FEWEST_LETTERS = 6, 5, 4
 
-_CARDINAL, _ORDINAL = r"\d+_*", r"\d+(?:st|nd|rd|th)_*"
-_DAY = r"(?:[23]0_+[ -])?\d\d?(?:st|nd|rd|th)?_*"
-_YEAR = (
-    r"(?:(?:19|20)\d\d|2_+ 1000_+(?: and)?(?:[ -]\d\d?_+){0,2}"
-    r"|(?:19|20)_+[ -](?:100_+ (?:and )?)?(?:(?:oh|o|\d0_+)[ -])?\d\d?_+|'\d\d)"
-)
-_SHORT_YEAR = rf"(?:{_YEAR}|[3-9]0_+[ -]\d_+|[3-9]\d)"
-_MONTH = (
-    r"(?:january|february|march|april|may|june|july|august|september|october|november|december"
-    r"|(?:jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\b\.?)"
-)
-_PAUSE = r",?(?: (?:u[hm]+|erm?),?)* "
-_SLASH = r" (?:slash|stroke|dash) "
-_AND_YEAR = rf"(?:{_PAUSE}(?:of |in )?{_SHORT_YEAR})?"
-_MONTH_NOT_VERB = (
-    rf"(?!(?-i:may|march|May(?= I))\b(?!{_PAUSE}(?:{_YEAR}|(?:the )?{_ORDINAL}))){_MONTH}"
-)
-_DATE = re.compile(
-    r"\b(?<!\d[./-])(?:\d{1,2}([./-])\d{1,2}\1\d\d(?:\d\d)?|\d{4}([./-])\d{1,2}\2\d{1,2}"
-    rf"|{_DAY}{_PAUSE}(?:of{_PAUSE}{_MONTH}|{_MONTH_NOT_VERB}){_AND_YEAR}"
-    rf"|{_MONTH}{_PAUSE}(?:of )?{_YEAR}"
-    rf"|{_MONTH_NOT_VERB}{_PAUSE}(?:the )?{_DAY}{_AND_YEAR}"
-    rf"|{_DAY} of the {_DAY}{_PAUSE}{_SHORT_YEAR}"
-    rf"|(?:oh )?{_DAY}{_SLASH}(?:oh )?{_DAY}{_SLASH}(?:{_SHORT_YEAR}|(?:oh )?{_DAY})"
-    rf"|(?:[23]0_+[ -])?{_ORDINAL} (?-i:May)(?= I)"
-    rf"|(?-i:(?!Oh|In)[A-Z][a-z]+) {_DAY}, {_YEAR}(?!{GAP}\d)"  # A misheard month.
-    r")\b(?![./-]\d)",
-    re.IGNORECASE,
-)
-# Elsewhere, the word between a day and a year is taken for a month.
-_FOREIGN_DATE = re.compile(
-    r"\b\d\d?(?:\.|er|º)?_* (?:de )?[^\W\d]{3,} (?:del? )?(?:19|20)\d\d_*\b"
-    r"|(?:\d{4}[年년] ?)?\d\d?[月월] ?\d\d?[日号號일]"
-)
-
+_CARDINAL = r"\d+_*"
+_SAID_GAP = r",? (?:dash|hyphen|slash|stroke|point|dot|(?<=00____ )and),? "
 _DIGIT = rf"(?:(?i:double|triple|treble) )?(?:{_CARDINAL}|(?i:oh?))\b"
-_DIGITS = re.compile(rf"(?:\+|\b(?i:plus) |\(|\b){_DIGIT}(?:(?:{GAP}|/|\) ?| \(){_DIGIT})*")
-_AMOUNT = re.compile(
-    r"[1-9]\d{0,2}(?:[,.]\d{3})+(?:[.,]\d\d?)?|\d{1,4}[.,]\d+|[1-9].*\b10{2,}_+.*|.*\b1000000\b.*"
-    r"|(?:(?:19|20)\d\d\W*)+"
+_DIGITS = re.compile(
+    rf"(?:\+|\b(?i:plus) |\(|\b){_DIGIT}(?:(?:{GAP}|{_SAID_GAP}|/|\) ?| \(){_DIGIT})*"
 )
+_AMOUNT = re.compile(
+    r"[1-9]\d{0,2}(?:[,.]\d{3})+(?:[.,]\d\d?)?"  # 1,500,000
+    r"|\d{1,4}[.,]\d+|[^a-z]+ point [^a-z]+"  # 3.14159
+    r"|(?!(?:.* [a-z]{4,} ){2})[1-9].*\b10{2,}_+.*"  # "hundred", unless "dash" is said twice
+    r"|.*\b1000000\b.*"
+    r"|(?:(?:19|20)\d\d\W*)+"  # years
+)
+# A code is letters and digits in groups. "I" and "a" before a word are no part of it.
 _ITEM = r"(?:(?:double )?(?!OK|[Ia],? [a-z]{2}|[A-Z]{5,}\b)(?:[A-Z\d]+_*|[a-z]|oh))\b(?!['’])"
 _CODE = re.compile(rf"\b(?![Ia] (?!\w\b))(?<!['’]){_ITEM}(?:(?:,? |\. (?=\w\b)|[-/]){_ITEM})*")
 _POSTCODE = re.compile(r"[A-Z]{1,2}\d[A-Z\d]?\d[A-Z]{2}|(?:[A-Z]\d){3}|\d{4}[A-Z]{2}")
 _BRITISH_POSTCODE = re.compile(r"(?<![\w-])[A-Z]{1,2}\d[A-Z\d]?[ ,-]{0,2}\d[A-Z]{2}\b", re.I)
 _ALPHABET_WORD = re.compile(r"\b([a-z]),? (?:for|as in) \1\w+", re.IGNORECASE)  # B for bravo
+# What is said just before a number, and tells that it identifies however short it is.
 _ANNOUNCED = re.compile(
     r"\b(?:(?P<postcode>post ?code|postal code|zip(?: code)?|eircode)"
     r"|(?:my|your|his|her|the|our)(?: (?!zip|post)\w+){1,2} (?:number|code)"
@@ -78,12 +53,19 @@ _ROAD = (
 _NUMBER = rf"{_CARDINAL}(?:(?: and|-)? ?\b{_CARDINAL}){{0,2}}[a-dA-D]?"
 _HOUSE = rf"(?:(?i:flat|apartment|unit) \w+,? )?{_NUMBER}"
 _STREET = re.compile(
-    rf"\b{_HOUSE},? (?:(?:[A-Z][\w'’.-]+ ){{1,3}}(?=[A-Z])(?i:{_ROAD})"
+    rf"\b{_HOUSE},? (?:(?:(?:old|new|high|great|little|upper|lower) )?"
+    rf"(?:[A-Z][\w'’.-]+ ){{1,3}}(?=[A-Z])(?i:{_ROAD})"
     r"|(?!(?:an?|the|of|on|in|to|way|more|minutes?) )(?:[\w'’]+ ){1,2}(?<!the )"
     r"(?:road|street|avenue|lane|crescent|terrace|boulevard))\b"
     r"|\b[A-ZÄÖÜ]\w+(?:straße|strasse|straat|weg|gasse|gatan|vej) \d+_*[a-d]?\b"
 )
-_I_OR_A = re.compile(r"[Iia] [a-z]{2}")
+# After "spelled", a letter may have been written as the word that it sounds like.
+_HEARD_LETTER = r"(?:\w|[A-Z]{2,}|(?i:be|see|dee|gee|jay|kay|oh|are|tea|you|why|ye|double))\b(?!')"
+_SPELLING = re.compile(
+    rf"\b(?i:spel[lt]\w*)(?: it| that)?(?: is)?[,:]? "
+    rf"({_HEARD_LETTER}(?:{GAP}{_HEARD_LETTER}){{2,}})"
+)
+_I_OR_A = re.compile(r"[Iia] (?!(?:if|and|or|but|so|for|that|as|in)\b)[a-z]{2}")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
 
@@ -94,8 +76,8 @@ def find(text: str, language: str | None) -> list[Span]:
     if language in NUMBER_LANGUAGES:
         text = _WORD.sub(lambda word: _in_digits(word[0], language), text)
     if re.search(r"\d", text):
-        forms = [("date", _DATE), ("address", _STREET), ("postcode", _BRITISH_POSTCODE)]
-        for kind, form in forms if language == "en" else [*forms, ("date", _FOREIGN_DATE)]:
+        forms = [("date", DATE), ("address", _STREET), ("postcode", _BRITISH_POSTCODE)]
+        for kind, form in forms if language == "en" else [*forms, ("date", FOREIGN_DATE)]:
             found += [Span(*each.span(), kind) for each in form.finditer(text)]
             text = form.sub(lambda each: "|" * len(each[0]), text)
         text = _ALPHABET_WORD.sub(lambda each: each[1].upper().ljust(len(each[0]), "_"), text)
@@ -116,6 +98,8 @@ def _in_digits(word: str, language: str) -> str:
 
 def _spelled(text: str) -> Iterator[Span]:
     """Runs of letters, but not a stutter or a short abbreviation such as "M R I"."""
+    for found in _SPELLING.finditer(text):
+        yield Span(*found.span(1), "letters")
     for letters in spelled_letters(text):
         gaps = [text[before.end : after.start] for before, after in pairwise(letters)]
         if _I_OR_A.match(text, letters[-1].start) and gaps[-2:-1] != gaps[-1:]:
@@ -164,7 +148,9 @@ def _codes(text: str) -> Iterator[Span]:
 
 def _characters(run: str) -> str:
     """What a dictated run would be written as: "oh, double 7, 90_-8_" gives 07798."""
-    run = re.sub(r"\b(?:PLUS|U[HM]+|ERM?)\b", "", run.upper())
+    run = re.sub(
+        r"\b(?:PLUS|U[HM]+|ERM?|AND|DASH|HYPHEN|SLASH|STROKE|POINT|DOT)\b", "", run.upper()
+    )
     run = re.sub(r"\b([2-9])0_+[ -]([1-9])_+", r"\1\2", re.sub(r"\bOH\b", "0", run))
     run = re.sub(r"(?:DOUBLE|TR(?:IP|EB)LE) (\w)", r"\1\1", run)
     return re.sub(r"[\W_]", "", re.sub(r"\bO\b(?=\W+\d)", "0", run))

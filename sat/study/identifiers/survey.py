@@ -12,6 +12,7 @@ from sat.study.identifiers.names import Names, replaced
 from sat.study.identifiers.spelling import Span
 from sat.study.identifiers.tagging import Tagger
 from sat.study.rewriting import excerpt, is_cased
+from sat.text.fillers import is_filler
 from sat.text.lexicon import english, may_be_english
 from sat.text.phrases import Entry, longest_first
 from sat.text.punctuation import ends_sentence, word_set
@@ -161,9 +162,9 @@ def _sentences(paragraph: str) -> Iterator[str]:
 
 
 def _goes_on(word: str, following: str) -> bool:
-    """Whether a full stop lies inside a date, or between letters or digits that are read out."""
+    """Whether a full stop lies in a date ("14. März", "April. Um, 2011") or a dictation."""
     read_out = all("'" not in each and _READ_OUT.search(each.lower()) for each in (word, following))
-    return read_out or word[:-1].isdigit()  # "14. März"
+    return read_out or word[:-1].isdigit() or (word.istitle() and is_filler(following, "en"))
 
 
 def _names_in_label(label: str) -> list[Span]:
