@@ -32,7 +32,7 @@ def time_text(
     matching, _ = match_text(passages, heard, name)
     _drop_titles(passages, matching, name)
     times = time_tokens(matching, heard, force)
-    times = at_onsets(times, [token.passage for token in matching.typed], samples)
+    times = at_onsets(times, samples)
     _notice_untyped(matching, _untyped_stretches(matching), name)
     _notice_estimated(matching, times, name)
     return typed_transcript(matching, times, heard)

@@ -1,5 +1,6 @@
 """Which recording or transcript a text belongs to, and which texts have been brought in."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -49,7 +50,7 @@ def plan_folder(folder: Path, audio: Path | None, output: Path | None) -> Iterat
     """A task for each recording with a text that hasn't been brought in, in any subfolder."""
     if audio and not audio.is_dir():
         raise SatError(f"{audio}: for a folder of texts, --audio must be a folder too")
-    texts = [path for path in _files(folder) if path.suffix.lower() in TEXT_SUFFIXES]
+    texts = [folder / name for name in _names(folder, TEXT_SUFFIXES)]
     planned: dict[Path, Task] = {}
     for text in sorted(texts, key=lambda path: TEXT_SUFFIXES.index(path.suffix.lower())):
         try:
@@ -88,9 +89,9 @@ def _is_waiting(text: Path, file: Path) -> bool:
     """Captions never replace a transcript's words unless they are named outright."""
     if is_captions(text) or _mark(file_hash(text), file).exists():
         return False
-    exports, format = beside(file), format_of(text)
-    if exports.paths[format].name != text.name or text.parent != file.parent:
-        return not beside(text.with_name(file.name)).untouched(format)
+    exports, format = beside(text.with_name(file.name)), format_of(text)
+    if exports.paths[format] != text:  # It is no export, or one under another name.
+        return True
     return not exports.untouched(format) and not is_export(text, native.load(file), format)
 
 
@@ -109,17 +110,18 @@ def _transcript_of(audio: Path, folders: Iterable[Path], stem: str) -> Path | No
 
 def _by_name(text: Path, folders: list[Path], sounds: Path) -> tuple[Path | None, Path | None]:
     """The transcript and the recording with the text's name, or else with the start of it."""
-    media = [path for path in _files(sounds) if path.suffix.lower() in MEDIA_SUFFIXES]
-    stem = recording_stem(text)
+    stem, media = recording_stem(text), _names(sounds, tuple(MEDIA_SUFFIXES))
     for cut in reversed([found.start() for found in re.finditer(r"(?<=\w)[\W_]|$", stem)]):
         files = (folder / f"{stem[:cut]}.json" for folder in folders)
         stored = next((f for f in files if f != text and f.is_file() and is_transcript(f)), None)
-        audio = next((path for path in media if path.stem == stem[:cut]), None)
+        audio = next((sounds / n for n in media if n.rpartition(".")[0] == stem[:cut]), None)
         if stored or audio:
             return stored, audio
     return None, None
 
 
-def _files(folder: Path) -> list[Path]:
+def _names(folder: Path, suffixes: tuple[str, ...]) -> list[str]:
     """Without hidden files, or the `~$` ones that Word keeps while a document is open."""
-    return sorted(p for p in folder.iterdir() if not p.name.startswith((".", "~$")) and p.is_file())
+    with os.scandir(folder) as entries:
+        names = [e.name for e in entries if e.name.lower().endswith(suffixes) and e.is_file()]
+    return sorted(name for name in names if not name.startswith((".", "~$")))

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kaldi_stage.intervals import Span
 from kaldi_stage.types import RATE, Floats, Runner, Samples
-from sat.aligning.timing import Gap
+from sat.aligning.timing import Gap, Timed
 
 CONTEXT = 0.6  # seconds of sound on each side of a gap
 LONGEST_CLIP = 20.0  # seconds
 MOST_WORDS = 40  # in a gap; so many that weren't recognised weren't said
 # The clips may add up to this share of the recording, which bounds the time that forcing takes.
 BUDGET, MIN_BUDGET = 0.35, 10.0
-FOUND = 0.002  # The least chance at which a word counts as found.
+# From the first chance, the model's place for a word beats an estimate. From the second the word
+# counts as found, as do a tenth of random words.
+PLAUSIBLE, FOUND = 0.001, 0.02
 
 # Takes a clip and gaps timed from its start. Gives [words, 3]: each one's start, end and chance.
 Locate = Callable[[Floats, Sequence[Gap]], Floats]
@@ -33,8 +34,8 @@ class _Clip:
 
 def force_gaps(
     gaps: Sequence[Gap], samples: Samples, locate: Locate, run: Runner
-) -> list[list[Span | None]]:
-    """The span of each word that is found."""
+) -> list[list[Timed | None]]:
+    """Each word's times, or None where the model has no place for it."""
 
     def work(clip: _Clip) -> Floats:
         inside = [g._replace(start=g.start - clip.start, end=g.end - clip.start) for g in clip.gaps]
@@ -42,12 +43,12 @@ def force_gaps(
         return locate(sound, inside) + np.array([clip.start, clip.start, 0.0])
 
     clips = _affordable(_clips(gaps, len(samples) / RATE), len(samples) / RATE)
-    found: dict[Gap, list[Span | None]] = {}
+    found: dict[Gap, list[Timed | None]] = {}
     for clip, located in zip(clips, run("aligning", work, clips) if clips else (), strict=True):
         rows = iter(located.tolist())
         for gap in clip.gaps:
             own = [next(rows) for _ in gap.words]
-            found[gap] = [(start, end) if chance >= FOUND else None for start, end, chance in own]
+            found[gap] = [Timed(a, b, p < FOUND) if p >= PLAUSIBLE else None for a, b, p in own]
     return [found.get(gap, [None] * len(gap.words)) for gap in gaps]
 
 

@@ -40,7 +40,7 @@ def typed_transcript(matching: Matching, times: Sequence[Timed], heard: Transcri
         word, recognised = _typed_word(matching, index, times[index], speaker, heard)
         if recognised and not matching.typed[index].speaker:
             word = replace(word, speaker_confidence=recognised.speaker_confidence)
-        merged.append(_Merged(word, recognised and recognised.speaker))
+        merged.append(_Merged(word, recognised.speaker if recognised else None))
     return _assembled(_shown_as_typed(_with_punctuation_joined(merged), heard.language), heard)
 
 
@@ -96,7 +96,7 @@ def _merge(
             yield from stored_words(unchanged[index], speaker, "typed")
         elif partner is not None or not PAUSE_MARK.fullmatch(matching.typed[index].text):
             word, replaced = _typed_word(matching, index, times[index], speaker, stored)
-            yield _Merged(replace(word, confidence=1.0), replaced and replaced.speaker)
+            yield _Merged(replace(word, confidence=1.0), replaced.speaker if replaced else None)
         if partner in trailing:
             yield from untyped(trailing[partner], matching.heard[partner], speaker)
 

@@ -18,16 +18,15 @@ PER_DIP, PER_QUIET, QUIET = 0.07, 0.24, 15.0
 SHORTEST = 0.04  # seconds that a word keeps
 
 
-def at_onsets(times: Sequence[Timed], passages: Sequence[int], samples: Samples) -> list[Timed]:
-    """The words of a passage stay in order, and those that touched still do."""
-    starts = [time.start if time.estimated else _onset(samples, time.start) for time in times]
+def at_onsets(times: Sequence[Timed], samples: Samples) -> list[Timed]:
+    """Words that followed each other still do, and those that touched still touch."""
     moved: list[Timed] = []
-    for index, (time, start) in enumerate(zip(times, starts, strict=True)):
-        follows = index > 0 and passages[index - 1] == passages[index]
-        if follows and times[index - 1].start <= time.start:
+    for index, time in enumerate(times):
+        start = time.start if time.estimated else _onset(samples, time.start)
+        if index and (pause := time.start - times[index - 1].end) > -SHORTEST:
             last = moved[-1]
             start = max(start, last.start + min(SHORTEST, last.end - last.start))
-            if start < last.end or time.start - times[index - 1].end < SHORTEST:
+            if start < last.end or pause < SHORTEST:
                 moved[-1] = last._replace(end=start)
         end = max(time.end, start + min(SHORTEST, time.end - time.start))
         moved.append(Timed(start, end, time.estimated))

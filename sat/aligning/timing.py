@@ -38,8 +38,8 @@ class Gap(NamedTuple):
     end: float
 
 
-# Looks for each gap's words in the sound, and gives each word's span, or None if it isn't there.
-Force = Callable[[Sequence[Gap]], Sequence[Sequence[Span | None]]]
+# Looks for each gap's words in the sound, and gives each word's times, or None if it isn't there.
+Force = Callable[[Sequence[Gap]], Sequence[Sequence[Timed | None]]]
 
 
 def time_tokens(matching: Matching, transcript: Transcript, force: Force | None) -> list[Timed]:
@@ -48,7 +48,7 @@ def time_tokens(matching: Matching, transcript: Transcript, force: Force | None)
         times[index] = Timed(heard.start, heard.end)
     for run in _misheard_runs(matching):
         times[run.start : run.stop] = _time_misheard(matching, run, times[run.start : run.stop])
-    windows = {}
+    windows: dict[int, Span] = {}
     for gap in matching.gaps():
         low, high = matching.window(gap)
         windows |= dict.fromkeys(gap, (low, max(low, min(high, transcript.duration))))
@@ -139,9 +139,9 @@ def _force_gaps(
                 continue
             gaps.append(Gap(words, before, low, high))
             spoken.append(indices)
-    for indices, spans in zip(spoken, force(gaps), strict=True):
-        for index, span in zip(indices, spans, strict=True):
-            times[index] = span and Timed(*span)
+    for indices, found in zip(spoken, force(gaps), strict=True):
+        for index, time in zip(indices, found, strict=True):
+            times[index] = time
 
 
 def _unexplained(matching: Matching, transcript: Transcript) -> list[Span]:

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, filterfalse, groupby, pairwise
 
 from sat.formats.imports.labels import visible
 from sat.formats.imports.spelling import split_words
@@ -69,7 +69,7 @@ def heard_tokens(transcript: Transcript, verbatim: bool = False) -> list[Heard]:
     for _, run in groupby(order, lambda index: words[index].speaker):
         place = {index: number for number, index in enumerate(run)}
         own = list(_run_tokens(transcript, [index for index in place if index in clean], clean))
-        for index in place.keys() - clean.keys():
+        for index in filterfalse(clean.__contains__, place):
             own += _run_tokens(transcript, [index], clean)
         tokens += sorted(own, key=lambda token: place[token.words[0]])
     return tokens

@@ -225,7 +225,8 @@ def test_a_word_file_comes_back_once_and_the_exports_follow(here, talk):
 def test_a_renamed_copy_finds_its_transcript_and_another_folder_leaves_it_alone(here, talk):
     talk.write("talk.json")
     Path("talk (checked).txt").write_text("\n".join(edited(talk, ("forty", "fifty"))))
-    run("align", "talk (checked).txt", "-o", "out")
+    run("export", "talk.json", "-f", "txt")
+    run("align", ".", "-o", "out")
     assert sat.load("talk.json") == talk and "fifty" in sat.load("out/talk.json").text
 
 

@@ -21,6 +21,7 @@ LAYOUTS = {
     "rev.txt": "{name} (00:0{n}):\n{text}\n\n",
     "teams.txt": "{name}   0:0{n}\n{text}\n\n",
     "older-teams.txt": "0:0:{n}.0 --> 0:0:{n}.90\n{name}\n{text}\n",
+    "teams-tab.txt": "{name}\t0:0{n}\n{text}\n",
     "zoom.txt": "[{name}] 14:02:0{n}\n{text}\n\n",
     "word-transcribe.txt": "00:00:0{n} {name}\n{text}\n",
     "f4.txt": "{name}: {text} #00:00:0{n}-5#\n",
@@ -55,6 +56,21 @@ def test_prose_with_a_colon_or_a_time_has_no_names(tmp_path):
     lines = ["So here is the thing: we left.", "10:30 was too late.", "Note: nobody came."]
     (tmp_path / "a.txt").write_text("\n".join(lines))
     assert said(tmp_path / "a.txt") == [(None, line) for line in lines]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Ann: When?\nBo: 10:30\nAnn: Or?\nBo: 11:15\n", ["When?", "10:30", "Or?", "11:15"]),
+        (
+            "Ann\tSo we left.\nBo\tWhy on\tearth?\nAnn\tNo reason.\n",
+            ["So we left.", "Why on earth?", "No reason."],
+        ),
+    ],
+)
+def test_a_spoken_time_or_a_stray_tab_loses_no_word(tmp_path, text, expected):
+    (tmp_path / "a.txt").write_text(text)
+    assert said(tmp_path / "a.txt") == list(zip(["Ann", "Bo"] * 2, expected, strict=False))
 
 
 def test_labels_that_differ_in_case_are_one_name_and_carry_on(tmp_path):

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import compress, pairwise, zip_longest
 from pathlib import Path
 
 from sat.formats.imports import transcripts
@@ -12,6 +12,7 @@ from sat.formats.imports.documents import Line, read_lines
 from sat.formats.imports.labels import (
     INVISIBLE,
     find_names,
+    first_label,
     looks_named,
     speaker_of,
     split_label,
@@ -24,6 +25,7 @@ _SPAN = rf"{_CLOCK}(?: *(?:-->|[-–]) *{_CLOCK})?"
 _STAMP = re.compile(rf"[\[(#<{{] *{_SPAN} *[\])#>}}]")  # This is a stamp wherever it stands.
 _OPENING_STAMP = re.compile(rf"\s*{_SPAN}(?:\s+[-–|])?(?:\s+|$)")
 _CLOSING_STAMP = re.compile(rf"(?:\s[-–|])?\s+{_SPAN}(?=:?\s*$|:\s)")
+HEADER_LINES = 5
 _NUMBER = re.compile(r"\d+[.,]?\d*")
 _NOTE = re.compile(r"\[[^\]]*\]|\([^)]*\)")
 
@@ -79,7 +81,11 @@ def _stamped(texts: Sequence[str]) -> list[_Entry]:
     """Take out the time stamps. A bare `10:30` is one only where the lines often have them."""
     often = max(2, len(texts) // 10)
     opening = sum(bool(_OPENING_STAMP.match(text)) for text in texts) >= often
-    closing = sum(bool(_header(text)) for text in texts) >= often
+    headers = [bool(_header(text)) for text in texts]
+    labelled = sum(
+        bool(first_label(t)) for t, is_header in zip(texts, headers, strict=True) if not is_header
+    )
+    closing = sum(headers) >= max(often, labelled + 1)
     entries = []
     for text in texts:
         bare = _OPENING_STAMP.match(text) if opening else None
@@ -87,12 +93,10 @@ def _stamped(texts: Sequence[str]) -> list[_Entry]:
         if closing and (header := _header(rest)):
             entries.append(header)
             continue
-        stamp = _STAMP.search(rest)
-        early = stamp and len(rest[: stamp.start()].split()) <= 4 and rest[stamp.end() :].strip()
-        alone = stamp and not _STAMP.sub("", rest).strip()
-        time = _seconds(bare[0]) if bare else stamp and (early or alone) and _seconds(stamp[0])
-        rest = re.sub(rf"\s*(?:{_STAMP.pattern})", "", rest).strip()
-        entries.append(_Entry("", rest, time if isinstance(time, float) else None))
+        stamp = bare or _STAMP.search(rest)  # A late one, or f4's #...#, marks the line's end.
+        is_early = stamp and (bare or len(rest[: stamp.start()].split()) <= 4)
+        time = _seconds(stamp[0]) if stamp and is_early and stamp[0][0] != "#" else None
+        entries.append(_Entry("", _without_stamps(rest), time))
     return entries
 
 
@@ -113,28 +117,39 @@ def _table(texts: Sequence[str]) -> list[_Entry] | None:
     """If most lines are rows: the fullest column is the speech, and one may hold names or times."""
     rows = [[cell.strip() for cell in text.split("\t")] for text in texts]
     full = [row for row in rows if sum(map(bool, row)) > 1]
-    if 2 * len(full) < len(rows):
-        return None
     columns = [list(filter(None, column)) for column in zip_longest(*full, fillvalue="")]
     worded = [n for n, cells in enumerate(columns) if 2 * sum(map(_is_figure, cells)) < len(cells)]
-    if not worded:
+    if 2 * len(full) <= len(rows) or not worded:
         return None
     speech = max(worded, key=lambda n: (len(set(columns[n])) + _count_words(columns[n]), n))
-    short = [n for n in range(speech) if all(len(cell.split()) <= 10 for cell in columns[n])]
-    numbered = [n for n in short if 2 * len(set(columns[n])) <= len(columns[n]) and columns[n]]
-    names = next((n for n in [*reversed(short), *worded] if n in worded and n != speech), None)
-    if names is None or not all(len(cell.split()) <= 10 for cell in columns[names]):
-        names = numbered[-1] if numbered else None
-    return [_table_row(row, speech, names) for row in rows]
+    names, width = _name_column(columns, speech, worded), max(len(full[0]), speech + 1)
+    return [_table_row(row, speech, names, width) for row in rows]
 
 
-def _table_row(cells: list[str], speech: int, names: int | None) -> _Entry:
+def _name_column(columns: list[list[str]], speech: int, worded: list[int]) -> int | None:
+    """Short words left of the speech, or else numbers that repeat, or else short words after it."""
+    short = [n for n, cells in enumerate(columns) if all(len(c.split()) <= 10 for c in cells)]
+    left = [n for n in reversed(short) if n < speech]
+    repeating = [
+        n for n in short if n != speech and 0 < 2 * len(set(columns[n])) <= len(columns[n])
+    ]
+    filled = [n for n in repeating if n < speech or 2 * len(columns[n]) > len(columns[speech])]
+    return next((n for n in left if n in worded), filled[0] if filled else None)
+
+
+def _table_row(cells: list[str], speech: int, names: int | None, width: int) -> _Entry:
+    """Cells beyond the table's `width` come from tabs in the speech."""
     stamp = next((cell for cell in cells[:speech] if _is_figure(cell) and ":" in cell), None)
     if len(cells) <= speech:  # A title, a line that goes on, or a row with nothing said.
-        return _Entry("", cells[0] if len(cells) == 1 else "")
+        said = "" if _is_figure(cells[-1]) or 0 < len(cells) - 1 == names else cells[-1]
+        return _Entry("", said)
     label = visible(cells[names]).removesuffix(":") if names is not None and cells[names:] else ""
-    text = re.sub(rf"\s*(?:{_STAMP.pattern})", "", cells[speech])
-    return _Entry(_STAMP.sub("", label).strip(), text, _seconds(stamp) if stamp else None)
+    text = _without_stamps(" ".join([cells[speech], *cells[width:]]))
+    return _Entry(_without_stamps(label), text, _seconds(stamp) if stamp else None)
+
+
+def _without_stamps(text: str) -> str:
+    return re.sub(rf"\s?(?:{_STAMP.pattern})", "", text).strip()
 
 
 def _is_figure(cell: str) -> bool:
@@ -161,8 +176,14 @@ def _labelled(entries: Sequence[_Entry], known: Collection[str]) -> list[_Entry]
 def _names_alone(entries: Sequence[_Entry]) -> set[str]:
     """Names with no colon, each on a line of its own above what is said."""
     texts = [entry.text for entry in entries if entry.text]
-    above = Counter(text for text in texts[:-1] if _may_be_name(text))
-    return set(above) if 4 * above.total() >= len(texts) and above.total() > len(above) else set()
+    named = [_may_be_name(text) for text in texts[:-1]]
+    above = Counter(compress(texts, named))
+    in_a_row = any(first and second for first, second in pairwise(named[HEADER_LINES:]))
+    return (
+        set()
+        if in_a_row or 3 * above.total() < len(texts) or above.total() == len(above)
+        else set(above)
+    )
 
 
 def _may_be_name(text: str) -> bool:

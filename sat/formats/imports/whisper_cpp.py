@@ -49,8 +49,8 @@ def is_from_server(document: Any) -> bool:
 def from_server(document: Json) -> Json:
     def piece(entry: Json, text: str) -> _Piece:
         tokens = [piece(token, token["word"]) for token in entry.get("words", ())]
-        known = (entry.get(key) for key in ("start", "end", "probability", "speaker"))
-        return _Piece(text, *known, tokens=tokens)  # type: ignore[misc]
+        times = entry.get("start"), entry.get("end")
+        return _Piece(text, *times, entry.get("probability"), entry.get("speaker"), tokens)
 
     segments = [piece(segment, segment["text"]) for segment in document["segments"]]
     return document | {"segments": _entries(segments), "text": None}

@@ -24,6 +24,11 @@ from sat.text.languages import language_code
 from sat.transcript import Transcript, Turn, Word, merge_turns
 
 LISTS = ("words", "segments", "word_segments", "chunks")
+# A large file is read only if it has one of these near its start.
+_OPENING = (
+    r'"(sat-transcript|words?|segments|chunks|text|transcription|results|metadata|audio_url'
+    r'|utterances|session_id)"'
+)
 NO_WORD_TIMES = (
     "has no word times; time it with `sat align`, or make it with word_timestamps=True (Whisper),"
     ' return_timestamps="word" (Hugging Face), alignment (WhisperX),'
@@ -78,7 +83,7 @@ def parse_document(document: Any, where: str, need_word_times: bool = False) -> 
 def read_document(path: Path) -> Any:
     """A JSON file. Only whisper.cpp's may hold bytes that aren't UTF-8: it splits characters."""
     try:
-        return read_json(path)
+        return read_json(path, _OPENING)
     except SatError as error:
         if isinstance(error.__context__, UnicodeDecodeError):
             with suppress(OSError, ValueError, RecursionError):

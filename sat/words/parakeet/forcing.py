@@ -21,7 +21,7 @@ Phrase = tuple[Sequence[str], str, float, float]
 def locate_words(
     networks: Networks, tokenizer: Tokenizer, clip: Floats, phrases: Sequence[Phrase]
 ) -> Floats:
-    """[words, 3]: the start, end and chance of each word of each phrase."""
+    """[words, 3]: each word's start, its end, and the chance of its least likely token."""
 
     def encode(text: str) -> list[int]:
         return tokenizer.encode(text.strip(), add_special_tokens=False).ids
@@ -41,8 +41,8 @@ def locate_words(
             edges = first + np.array(
                 [spoken[0].frame, spoken[-1].frame + max(spoken[-1].frames, 1)]
             )
-            chance = np.prod([token.chance ** (1 / len(spoken)) for token in spoken])
-            rows.append((*(edges * FRAME_SECONDS).clip(start, end), float(chance)))
+            begin, finish = (edges * FRAME_SECONDS).clip(start, end)
+            rows.append((begin, finish, min(token.chance for token in spoken)))
     return np.array(rows)
 
 
