@@ -19,6 +19,7 @@ from benchmarks.sections import (
     growth,
     scoring,
     startup,
+    steps,
     threads,
     transcription,
     words,
@@ -26,7 +27,7 @@ from benchmarks.sections import (
 from sat import SatError
 
 # Transcription comes before diarization, which labels its words.
-MODULES = scoring, startup, accuracy, words, transcription, diarization, threads, growth
+MODULES = scoring, startup, accuracy, words, steps, transcription, diarization, threads, growth
 SECTIONS = {module.__name__.rpartition(".")[2]: module for module in MODULES}
 FILTERS = {
     "files": "recordings by stem, such as 'CAR*'",

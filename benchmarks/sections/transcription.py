@@ -19,7 +19,7 @@ CLIP_SECONDS = 10
 RIVAL = "faster-whisper batched"
 # Each case's systems. A case is named for its Whisper; "clip" has turbo.
 CASES = {
-    "turbo": ("sat auto", "sat turbo", RIVAL, "sat words", "onnx-asr"),
+    "turbo": ("sat auto", "sat careful", "sat turbo", RIVAL, "sat words", "onnx-asr"),
     "clip": ("sat auto", "sat turbo"),
     "base": ("sat base", RIVAL, "faster-whisper", "openai-whisper"),
 }

@@ -8,7 +8,7 @@ from benchmarks.bench import Bench
 from benchmarks.results import Result, Results, percent, table
 from benchmarks.sounds import score_words
 
-MODELS = ("parakeet", "turbo")
+MODELS = ("parakeet", "careful", "turbo")
 SETS = {"calls": "wer", "meetings": "cpwer", "overlap": "cpwer"}
 UNKNOWN_TO_PARAKEET = "yue"
 
@@ -19,7 +19,9 @@ def measure(bench: Bench) -> Iterator[Result]:
     cases |= {code: list(files) for code, files in by_language}
     for model in bench.chosen("systems", MODELS):
         for case in bench.chosen("cases", cases):
-            if cases[case] and (model, case) != ("parakeet", UNKNOWN_TO_PARAKEET):
+            skipped = (model, case) == ("parakeet", UNKNOWN_TO_PARAKEET)
+            skipped |= model == "careful" and case not in SETS  # There it is turbo.
+            if cases[case] and not skipped:
                 command = bench.sat("transcribe", "--model", model, "--embedder", bench.campplus)
                 result = bench.process(names := ("words", model, case), command, cases[case])
                 yield replace(result, scores=score_words(cases[case], bench.outputs(*names)))

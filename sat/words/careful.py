@@ -15,6 +15,7 @@ from kaldi_stage.intervals import Span, intersect, overlapping
 from metrics.normalise import tokenise
 from sat.text.fillers import is_filler
 from sat.text.punctuation import CLAUSE_ENDS, SENTENCE_ENDS, ends_clause, ends_sentence
+from sat.text.spoken_english import is_common
 from sat.transcript import Turn, Word
 from sat.words.comparing import letters
 
@@ -25,7 +26,8 @@ OVERHEAD = 0.8  # seconds that are added to a phrase's length for that rate
 LEAST_OVERLAP = 0.3  # Whisper follows one voice, so a phrase with this much overlap is left alone.
 AGREED = 0.9  # the least confidence of a word that both wrote...
 DISPUTED = 0.45  # ...and the most where they differ
-SURE = 0.95  # Parakeet's words above this stay, though Whisper left them out.
+SURE = 0.95  # Of words that Whisper left out, Parakeet's stay if they are this sure...
+LONGEST_UNSURE, LONGEST_RESTART = 3, 6  # ...or more in a row than this.
 LEAST_NEW = 0.5  # the confidence that Whisper needs to add words or to change them
 SHORTEST_WORD = 0.08  # seconds
 MARKS = "".join(SENTENCE_ENDS + CLAUSE_ENDS)
@@ -101,10 +103,10 @@ def _agree(old: Sequence[Word], new: Sequence[Word]) -> bool:
 
 
 def _is_stumble(left_out: Sequence[Word], following: Sequence[Word]) -> bool:
-    """Whether to believe Whisper that these few words are not there."""
+    """Whether to believe Whisper in leaving these out: a few unsure words, or a restart."""
     unsure = min(word.confidence or 0 for word in left_out) < SURE
-    repeated = [*map(letters, left_out)] == [*map(letters, following[: len(left_out)])]
-    return len(left_out) <= 3 and (unsure or repeated)
+    restart = bool(following) and letters(left_out[0]) == letters(following[0])
+    return len(left_out) <= (LONGEST_RESTART if restart else LONGEST_UNSURE * unsure)
 
 
 def _in_place_of(old: Sequence[Word], new: Sequence[Word]) -> list[Word]:
@@ -113,8 +115,10 @@ def _in_place_of(old: Sequence[Word], new: Sequence[Word]) -> list[Word]:
     if len(old) == len(new):
         words = [replace(word, text=other.text) for word, other in zip(old, new, strict=True)]
     words[-1] = _with_marks_of(words[-1], old[-1])
-    if old[0].text.strip().istitle() and letters(old[0]).split("'")[0] != "i":
+    if old[0].text.strip().istitle() and not _is_i(old[0]):
         words[0] = _capitalised(words[0])
+    elif old[0].text.islower() and is_common(letters(words[0])) and not _is_i(words[0]):
+        words[0] = replace(words[0], text=words[0].text.lower())
     return words
 
 
@@ -141,6 +145,10 @@ def _doubted(words: Sequence[Word]) -> list[Word]:
 
 def _with_marks_of(word: Word, other: Word) -> Word:
     return replace(word, text=word.text.rstrip(MARKS) + other.text[len(other.text.rstrip(MARKS)) :])
+
+
+def _is_i(word: Word) -> bool:
+    return word.text.strip().rstrip(MARKS).partition("'")[0] == "I"
 
 
 def _opens_sentence(word: Word, before: Sequence[Word]) -> bool:

@@ -16,7 +16,7 @@ from sat.words.chunks import loud_level
 from sat.words.parakeet.features import FRAME_SECONDS, log_mel
 from sat.words.parakeet.forcing import Phrase, locate_words
 from sat.words.parakeet.networks import Networks
-from sat.words.parakeet.search import Beam, search
+from sat.words.parakeet.search import Beam, Token, search
 from sat.words.parakeet.spelling import UNKNOWN, spell
 from sat.words.parakeet.terms import Match, term_tree
 from sat.words.recogniser import Request
@@ -78,22 +78,29 @@ class Parakeet:
         return max(tries, key=lambda words: sum((w.confidence or 0) - WORD_COST for w in words))
 
     def _decode(self, clip: Floats, terms: Match) -> list[Word]:
-        """Greedily, and then widely wherever that left a gap.
+        frames = self._networks.encode(log_mel(clip))
+        tokens = search(self._networks, frames, BIASED if terms.next else GREEDY, terms)
+        words = spell(tokens, self._piece)
+        missed = self._search_gaps(frames, tokens, words, terms)
+        return sorted(words + missed, key=lambda word: word.start)
+
+    def _search_gaps(
+        self, frames: Floats, tokens: Sequence[Token], words: Sequence[Word], terms: Match
+    ) -> list[Word]:
+        """The confident words that a wider beam finds in the long gaps between `words`.
 
         With several voices, the model may give every frame of a sentence slightly better odds of
         being blank than of opening it. Once the first token is forced, the rest are confident.
         """
-        frames = self._networks.encode(log_mel(clip))
-        tokens = search(self._networks, frames, BIASED if terms.next else GREEDY, terms)
-        words = spell(tokens, self._piece)
+        missed = []
         edges = [round(time / FRAME_SECONDS) for word in words for time in (word.start, word.end)]
         for start, stop in zip([0, *edges[1::2]], [*edges[::2], len(frames)], strict=True):
             if stop - start >= SHORTEST_GAP:
                 before = [token for token in tokens if token.frame <= start][-LEAD_TOKENS:]
                 found = search(self._networks, frames[start:stop], WIDE, terms, before)
                 moved = (token._replace(frame=start + token.frame) for token in found)
-                words += _only_sure(spell(moved, self._piece))
-        return sorted(words, key=lambda word: word.start)
+                missed += _only_sure(spell(moved, self._piece))
+        return missed
 
     def _term_tree(self, vocabulary: str) -> Match:
         def encode(term: str) -> list[int]:
