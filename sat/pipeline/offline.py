@@ -55,16 +55,12 @@ def diarize(job: Job) -> Result:
 
 
 def _with_own_turns(job: Job, words: Transcript | None) -> Result:
-    options = job.options
-    loading = job.workers.meanwhile(
-        lambda: (
-            None if words else job.models.recognisers.prepare(options.language, options.translate)
-        )
-    )
+    loading = [] if words else stages.load_recognisers(job)
     names = stages.name_reader(job)
     channels = stages.find_speech(job, mixed=words is not None)
     speakers = job.workers.meanwhile(stages.find_speakers, job, channels, spare=words is None)
-    loading.result()
+    for each in loading:
+        each.result()
     said = [words] if words else stages.find_words(job, channels, speakers)
     parts = speakers.result()
     with job.timing("attribution"):

@@ -23,7 +23,8 @@ from sat.speakers.listening import Listener
 from sat.speakers.mending import settle
 from sat.transcript import Source, Transcript, Turn, Word
 
-FEWEST_WORDS = 1.0  # a second of speech; fewer, if given, are an excerpt and prove nobody mute
+MIN_WORDS_PER_SECOND = 1.0  # Sparser given words are an excerpt, so silent speakers are kept.
+SHORT_RECORDING = 60.0  # seconds; loading the models is much of the time for a shorter one
 LEVELLED = -1  # the key of the mix with its faint speech raised
 
 
@@ -35,6 +36,15 @@ class Analysis:
     segmentation: Segmentation
     pieces: Pieces
     diarization: Diarization
+
+
+def load_recognisers(job: Job) -> list[Future[None]]:
+    """Start loading them, while the speech is being found."""
+    recognisers, options, workers = job.models.recognisers, job.options, job.workers
+    loading = [workers.meanwhile(recognisers.prepare, options.language, options.translate)]
+    if not options.language and workers.threads > 1 and job.source.duration < SHORT_RECORDING:
+        loading.append(workers.meanwhile(recognisers.expect_english))
+    return loading
 
 
 def find_speech(job: Job, mixed: bool = False) -> list[Channel]:
@@ -105,7 +115,7 @@ def attribute(
     if not found.turns:
         return found, () if own else attribute_words(said.words, found)
     asked = 0 if count.least == 1 else count.least if mixed else len(found.voices)
-    if not own and len(said.words) < FEWEST_WORDS * found.voice_seconds.sum():
+    if not own and len(said.words) < MIN_WORDS_PER_SECOND * found.voice_seconds.sum():
         asked = len(found.voices)
     if len(found.voices) == 1 and (not mixed or count.most == 1):  # That is known, not guessed.
         return settle(weigh(said.words, to_turns(found)), found, said.language, asked)

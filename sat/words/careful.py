@@ -12,7 +12,6 @@ from itertools import pairwise
 import numpy as np
 
 from kaldi_stage.intervals import Span, intersect, overlapping
-from metrics.normalise import tokenise
 from sat.text.fillers import is_filler
 from sat.text.punctuation import CLAUSE_ENDS, SENTENCE_ENDS, ends_clause, ends_sentence
 from sat.text.spoken_english import is_common
@@ -96,6 +95,8 @@ def revise(first: Sequence[Word], second: Sequence[Word]) -> list[Word]:
 
 def _agree(old: Sequence[Word], new: Sequence[Word]) -> bool:
     """Whether they are the same but for spelling, as "twenty" and "20" are."""
+    from metrics.normalise import tokenise  # Slow to import, and only `careful` needs it.
+
     if "".join(map(letters, old)) == "".join(map(letters, new)):
         return True
     one, other = (tokenise(["".join(w.text for w in own)], [0], "whisper") for own in (old, new))

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from sat.errors import SatError
-from sat.models import devices
+from sat.models import devices, parakeet, store
 from sat.models.catalogue import AUTO, CAREFUL, IDENTIFIER, PARAKEET, kind_of
 from sat.models.checkpoints import DEFAULT_WHISPER, TRANSLATOR, locate
 from sat.options import File, Setup
@@ -63,6 +63,12 @@ class Recognisers:
             self.identifier  # noqa: B018
         else:
             self.for_language(language, translate)
+
+    def expect_english(self) -> None:
+        """Load Parakeet before the language is known, if it may be wanted and needs no download."""
+        ready = self._setup.device == "cpu" and store.is_built(parakeet.converted_home())
+        if ready and not self._one_whisper:
+            self.for_language("en")
 
     def for_language(self, language: str, translate: bool = False) -> Recogniser:
         """Parakeet slides into English on talk in other languages, so `auto` gives it none."""
