@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import chain, groupby
 from pathlib import PurePath
+from textwrap import shorten
 
 from kaldi_stage.intervals import Span, merge_intervals
 from kaldi_stage.types import Samples
@@ -85,7 +86,7 @@ def match_text(
 def _drop_titles(passages: Sequence[Passage], matching: Matching, name: str) -> None:
     if unspoken := unspoken_passages(passages, matching):
         matching.drop(unspoken)
-        lines = _listed([f"{passages[index].text!r:.42}" for index in sorted(unspoken)])
+        lines = _listed([repr(shorten(passages[index].text, 50)) for index in sorted(unspoken)])
         progress.notice(f"{PurePath(name).name}: left out as a title or a note: {lines}")
 
 

@@ -38,10 +38,13 @@ def unspoken_passages(passages: Sequence[Passage], matching: Matching) -> set[in
     above = [index for index in range(min(said[0], MOST_LINES)) if is_title(index)]
     found = set(above)
     for index in range(above[0], min(said[0], MOST_LINES)) if above else ():
+        passage = passages[index]
         # Among the header's fields, "Interviewer: Ann Lee" has the label of a speaker.
-        if not ends_sentence(passages[index].text) and (
-            index < above[-1] or (looks_named(passages[index].text) and tokens[index] > 1)
-        ):
+        is_field = index < above[-1] or (looks_named(passage.text) and tokens[index] > 1)
+        follows_field = (
+            index - 1 in found and passage.speaker not in speakers and not passage.labelled
+        )
+        if follows_field or (is_field and not ends_sentence(passage.text)):
             found.add(index)
     below = takewhile(is_title, range(len(passages) - 1, said[-1], -1))
     return found | {index for index in below if not equal[index] and punctuated}

@@ -128,7 +128,13 @@ def test_new_labels_rename_but_an_old_number_does_not_undo_a_name(talk):
 
 
 def test_a_header_is_left_out_and_a_note_is_kept(talk, notices):
-    header = ["Interview about bees", "Date: 3 May 2024", "Speaker 1: Ann Lee", ""]
+    header = [
+        "Interview about bees",
+        "Date: 3 May 2024",
+        "Speaker 1: Ann Lee",
+        "Place: Leeds",
+        "Typed in May.",
+    ]
     lines = [*header, *edited(talk, ("Of course.", "Of course. [laughs]")), "END OF TRANSCRIPT"]
     result = sat.align(lines, talk)
     assert [w.text for w in result.words if w not in talk.words] == [" [laughs]"]

@@ -25,6 +25,10 @@ LAYOUTS = {
     "zoom.txt": "[{name}] 14:02:0{n}\n{text}\n\n",
     "word-transcribe.txt": "00:00:0{n} {name}\n{text}\n",
     "f4.txt": "{name}: {text} #00:00:0{n}-5#\n",
+    "tight.txt": "{name}:{text}\n",
+    "dashes.txt": "{name} - {text}\n",
+    "brackets.txt": "[{name}] {text}\n",
+    "line-numbers.txt": "{n}. {name}: {text}\n",
     "tabs.txt": "{name}:\t{text}\n",
     "numbered.txt": "{n}\t00:00:0{n}\t{name}\t{text}\n",
     "names-above.txt": "{name}\n{text}\n\n",
@@ -71,6 +75,12 @@ def test_prose_with_a_colon_or_a_time_has_no_names(tmp_path):
 def test_a_spoken_time_or_a_stray_tab_loses_no_word(tmp_path, text, expected):
     (tmp_path / "a.txt").write_text(text)
     assert said(tmp_path / "a.txt") == list(zip(["Ann", "Bo"] * 2, expected, strict=False))
+
+
+@pytest.mark.parametrize("turns", ["Q. Is it?\nA. It is.\n", "Q: Is it? A: It is. "])
+def test_questions_and_answers_are_labels(tmp_path, turns):
+    (tmp_path / "a.txt").write_text(turns * 3)
+    assert said(tmp_path / "a.txt") == [("Q", "Is it?"), ("A", "It is.")] * 3
 
 
 def test_labels_that_differ_in_case_are_one_name_and_carry_on(tmp_path):

@@ -8,6 +8,7 @@ from itertools import compress, pairwise, zip_longest
 from pathlib import Path
 
 from sat.formats.imports import transcripts
+from sat.formats.imports.conventions import in_usual_form
 from sat.formats.imports.documents import Line, read_lines
 from sat.formats.imports.labels import (
     INVISIBLE,
@@ -62,7 +63,7 @@ def parse_passages(lines: Sequence[Line], known: Collection[str] = ()) -> list[P
     """A passage for each line of speech. One with no label belongs to the last one named."""
     repeated = Counter(visible(line.text) for line in lines if line.heading)
     texts = [line.text for line in lines if not line.heading or repeated[visible(line.text)] > 1]
-    texts = [text for text in texts if any(map(str.isalnum, text))]
+    texts = in_usual_form([text for text in texts if any(map(str.isalnum, text))])
     entries = _labelled(_table(texts) or _stamped(texts), known)
     spelling = _spellings([entry.label for entry in entries], known)
     passages: list[Passage] = []
