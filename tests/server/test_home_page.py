@@ -275,6 +275,9 @@ def test_a_lost_request_fails_no_job_and_a_double_click_cancels_one(tab, expect,
         for name in "abcd":
             (server.folder / f"{name}.wav").write_bytes(clip(speech, 1))
         tab.get_by_role("button", name="Transcribe all").click()
+        tab.get_by_role("button", name="Undo").click()
+        expect(tab.locator("#jobs .job")).to_have_count(0)
+        tab.get_by_role("button", name="Transcribe all").click()
         expect(card(tab, "d.wav")).to_contain_text("Waiting for 3 jobs ahead of it")
         expect(card(tab, "a.wav")).to_contain_text(re.compile(r"Transcribing: \d+%"))
         with tab.expect_event("requestfailed"):
@@ -364,7 +367,7 @@ def test_firefox_uploads_lists_and_searches(firefox, server, tmp_path):
     assert firefox.until("document.querySelector('.selected')?.textContent").strip() == "quick"
 
 
-def test_a_voice_is_linked_and_named_once(tab, expect, example, conversation, tmp_path):
+def test_a_voice_is_linked_and_named_once(tab, expect, example, conversation, campplus, tmp_path):
     (folder := tmp_path / "library").mkdir()
     whole = of_example(example)
     for name, start, end, labels in ("a", 0, 22.7, {}), ("b", 22.7, 99, {"1": "2", "2": "1"}):
@@ -375,11 +378,11 @@ def test_a_voice_is_linked_and_named_once(tab, expect, example, conversation, tm
         with open_recording(sound) as recording:
             half = sat.Transcript(turns=turns, source=recording.source).rename(labels)
         half.write(folder / f"{name}.json")
-    with serving(folder, *SMALL) as server:
+    with serving(folder, "--embedder", campplus) as server:
         tab.goto(server.url)
         tab.get_by_role("button", name="Link voices").click()
-        host = tab.locator(".person", has_text="Speaker 1 in a, Speaker 2 in b")
-        host.get_by_role("textbox").fill("Ann", timeout=PATIENCE)
+        host = tab.locator(".person", has_text="Speaker 1 in a; Speaker 2 in b")
+        host.get_by_role("textbox").fill("Ann")
         tab.locator(".person", has_text="Speaker 2 in a").get_by_role("checkbox").uncheck()
         assert set(sat.load(folder / "a.json").speakers) == {"1", "2"}
         tab.get_by_role("button", name="Link", exact=True).click()

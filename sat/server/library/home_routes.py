@@ -99,18 +99,19 @@ def _list_recordings(site: Site, request: Request) -> Response:
 def _transcribe(site: Site, request: Request) -> Response:
     """The recording with this `id`, or with none all that are listed."""
     settings.checked(query := request.query_params)
-    for id, recording in _waiting(site).items():
-        if query.get("id", id) == id:
-            site.transcriptions.order(recording, query)
-    return Response(status_code=204)
+    wanted = [path for id, path in _waiting(site).items() if query.get("id", id) == id]
+    return reply([site.transcriptions.order(path, query) for path in wanted], 202)
 
 
 def _cancel(site: Site, request: Request) -> Response:
+    """An upload goes to the bin. The user's own recording stays, and is offered again."""
     id = request.path_params["id"]
     with site.library.lock:
         order, _ = site.transcriptions.get(id)
         site.transcriptions.cancel(id)
-        item = site.bin.add_job(site.library.folder / order.recording, order.settings)
+        recording = site.library.folder / order.recording
+        leaves = site.library.is_upload(recording) and not order.again
+        item = site.bin.add_job(recording, order.settings) if leaves else None
     return reply({"bin": item})
 
 

@@ -140,7 +140,7 @@ export class Library extends EventTarget {
   async #remove(path, title) {
     try {
       const { bin } = await ask("DELETE", path);
-      toast(`${title} is in the bin.`, () => ask("POST", `/bin/${bin}/restore`).then(() => this.refresh()));
+      if (bin) toast(`${title} is in the bin.`, () => ask("POST", `/bin/${bin}/restore`).then(() => this.refresh()));
     } finally {
       await this.refresh();
     }

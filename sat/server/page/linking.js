@@ -1,9 +1,12 @@
 // Finding the voices that recur across transcripts, and naming each once.
 import { Card } from "card.js";
-import { byId, element, plural, shownName } from "dom.js";
+import { byId, element, embedded, plural, shownName } from "dom.js";
 import { attempt, named, toast } from "parts.js";
 import { ask } from "server.js";
 import { follow, forget } from "tasks.js";
+
+const { folder } = embedded("server");
+const inLibrary = (message) => message.replaceAll(`${folder}/`, "").replaceAll(`${folder}\\`, "");
 
 export function bindLinking(library) {
   const button = byId("link-voices");
@@ -23,9 +26,9 @@ export function bindLinking(library) {
       const task = await follow(path, card, "Comparing the voices in all transcripts");
       if (!task) return;
       card.stopper.textContent = task.result.length ? "Cancel" : "Close";
-      card.details.replaceChildren(proposal(task.result, accept), ...task.notices.map((notice) => element("small", {}, notice)));
+      card.details.replaceChildren(proposal(task.result, accept), ...task.notices.map((notice) => element("small", {}, inLibrary(notice))));
     } catch (error) {
-      card.fail(error.message);
+      card.fail(inLibrary(error.message));
     }
 
     async function accept(people) {
@@ -43,7 +46,7 @@ function proposal(people, accept) {
   const rows = people.map(({ label, speakers, named: disabled }) => {
     const tick = element("input", { type: "checkbox", checked: true, ariaLabel: `Link ${shownName(label)}` });
     const name = element("input", { dir: "auto", disabled, placeholder: shownName(label), ariaLabel: `Name of ${shownName(label)}` });
-    const where = speakers.map(([place, old]) => `${shownName(old)} in ${named(place).title}`).join(", ");
+    const where = speakers.map(([place, old]) => `${shownName(old)} in ${named(place).title}`).join("; ");
     return { label, tick, name, node: element("div", { className: "person" }, tick, name, element("small", {}, where)) };
   });
   const lead = element("p", {}, "Each of these sounds like one person. Give a name, or untick a wrong one.");

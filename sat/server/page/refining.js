@@ -63,7 +63,7 @@ function showRefined({ text, summary, words, before, after }, notices) {
   });
   byId("turns").replaceChildren(turns);
   byId("summary").textContent = summary;
-  byId("refined-notices").textContent = notices.join(" ");
+  byId("refined-notices").textContent = notices.filter((notice) => !notice.includes(summary)).join(" ");
   byId("copy").onclick = () => navigator.clipboard.writeText(text);
   byId("save-refined").onclick = () => download(new Blob([text], { type: "text/plain" }), "refined.txt");
   byId("refined").hidden = false;

@@ -1,6 +1,6 @@
 // The recordings in the folder that have no transcript.
 import { byId, element, plural } from "dom.js";
-import { attempt, named, reconcile, rowButton } from "parts.js";
+import { attempt, named, reconcile, rowButton, toast } from "parts.js";
 import { ask } from "server.js";
 import { checkedSettings } from "settings.js";
 
@@ -10,7 +10,13 @@ export function bindUntranscribed(library) {
   let asking = false;
 
   async function transcribe(which) {
-    await ask("POST", "/recordings", { ...(await checkedSettings(byId("settings"))), ...which });
+    const jobs = await ask("POST", "/recordings", { ...(await checkedSettings(byId("settings"))), ...which });
+    if (jobs.length > 1) toast(`${jobs.length} recordings will be transcribed.`, () => cancel(jobs));
+    await library.refresh();
+  }
+
+  async function cancel(jobs) {
+    for (const id of jobs.reverse()) await ask("DELETE", `/jobs/${id}`).catch(() => {}); // It may have finished.
     await library.refresh();
   }
 
