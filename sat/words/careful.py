@@ -11,30 +11,31 @@ from itertools import pairwise
 
 import numpy as np
 
-from kaldi_stage.intervals import Span, intersect, overlapping
+from kaldi_stage.intervals import Span, intersect, merge_intervals
 from sat.text.fillers import is_filler
 from sat.text.punctuation import CLAUSE_ENDS, SENTENCE_ENDS, ends_clause, ends_sentence
 from sat.text.spoken_english import is_common
 from sat.transcript import Turn, Word
 from sat.words.comparing import letters
+from sat.words.second_pass import overlaps
 
 PAUSE = 0.5  # seconds; a longer one ends a phrase
 LONG_PHRASE = 4.0  # seconds after which a comma ends one too
 DOUBT = 0.11  # expected wrong words a second, above which a phrase is checked
 OVERHEAD = 0.8  # seconds that are added to a phrase's length for that rate
-LEAST_OVERLAP = 0.3  # Whisper follows one voice, so a phrase with this much overlap is left alone.
+CROSSTALK = 10.0  # seconds; this near to overlapped speech, Whisper is the less accurate
 AGREED = 0.9  # the least confidence of a word that both wrote...
 DISPUTED = 0.45  # ...and the most where they differ
-SURE = 0.95  # Of words that Whisper left out, Parakeet's stay if they are this sure...
+SURE = 0.7  # Of words that Whisper left out, Parakeet's stay if they are this sure...
 LONGEST_UNSURE, LONGEST_RESTART = 3, 6  # ...or more in a row than this.
-LEAST_NEW = 0.5  # the confidence that Whisper needs to add words or to change them
+LEAST_NEW = 0.5  # the confidence that Whisper needs to add words
 SHORTEST_WORD = 0.08  # seconds
 MARKS = "".join(SENTENCE_ENDS + CLAUSE_ENDS)
 
 
 def doubtful_phrases(words: Sequence[Word], turns: Sequence[Turn]) -> list[slice]:
     """The runs of words to check. Doubtful phrases that follow one another make one run."""
-    crowded = overlapping(((turn.start, turn.end) for turn in turns), LEAST_OVERLAP)
+    crowded = merge_intervals((a - CROSSTALK, b + CROSSTALK) for a, b in overlaps(turns))
     runs: list[slice] = []
     for phrase in _phrases(words):
         start, end = span_of(own := words[phrase])
@@ -80,7 +81,8 @@ def revise(first: Sequence[Word], second: Sequence[Word]) -> list[Word]:
             inside = 0 < a < len(ours) and _confidence(new) > LEAST_NEW
             block = _doubted(_inserted(new, ours[a - 1], ours[a])) if inside else []
         elif new:
-            block = _doubted(_in_place_of(old, new) if _confidence(new) > LEAST_NEW else old)
+            surer = _confidence(new) > _confidence(old)
+            block = _doubted(_in_place_of(old, new) if surer else old)
         elif theirs and _is_stumble(old, ours[b:]):
             block, capital = [], capital or _opens_sentence(old[0], ours[:a])
             if revised and ends_sentence(old[-1].text) and not ends_sentence(revised[-1].text):
@@ -104,10 +106,16 @@ def _agree(old: Sequence[Word], new: Sequence[Word]) -> bool:
 
 
 def _is_stumble(left_out: Sequence[Word], following: Sequence[Word]) -> bool:
-    """Whether to believe Whisper in leaving these out: a few unsure words, or a restart."""
+    """Whether to believe Whisper in leaving these out: a restart, or a few unsure words.
+
+    It often loses the last word of a clip, so that is always kept.
+    """
+    if not following:
+        return False
+    if letters(left_out[0]) == letters(following[0]):
+        return len(left_out) <= LONGEST_RESTART
     unsure = min(word.confidence or 0 for word in left_out) < SURE
-    restart = bool(following) and letters(left_out[0]) == letters(following[0])
-    return len(left_out) <= (LONGEST_RESTART if restart else LONGEST_UNSURE * unsure)
+    return unsure and len(left_out) <= LONGEST_UNSURE
 
 
 def _in_place_of(old: Sequence[Word], new: Sequence[Word]) -> list[Word]:

@@ -63,7 +63,8 @@ def other_languages(words: Sequence[Word], votes: Sequence[Vote]) -> str:
     places, reached = [], -np.inf
     for vote in sorted(votes, key=lambda vote: vote.start):
         best = max(vote.chances, key=vote.chances.__getitem__)
-        ruled_out = sum(vote.chances.get(code or "", 0) for code in own) < RULED_OUT
+        bar = RULED_OUT * min(1, vote.seconds / CLEAR_SECONDS)
+        ruled_out = sum(vote.chances.get(code or "", 0) for code in own) < bar
         telling = vote.seconds >= 1.5 * TELLING_SECONDS and vote.start >= reached
         if telling and ruled_out and vote.chances[best] > SURE:
             places.append(_place(best, vote.start))

@@ -5,7 +5,8 @@ spoke, and a turn that is recognised by itself has that person as its main voice
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from kaldi_stage.intervals import (
     subtract,
 )
 from kaldi_stage.types import Samples
+from sat.text.punctuation import ends_sentence
 from sat.transcript import Turn, Word, spans_by_speaker
 from sat.words.chunks import MARGIN, Region, find_regions
 
@@ -26,6 +28,7 @@ REACH = 0.2  # seconds: how far from a word its sound may lie
 SHORTEST_REPLY = 0.25  # A region with no word at all is tried again if it is this long...
 SHORTEST_SKIP = 0.8  # ...and a stretch between words, if it is this long.
 SHORTEST_OVERLAP = 0.5
+LEAD = 0.3  # seconds before a region in which its first word may lie
 CONTEXT = 2.0  # seconds of the same turn that are included on either side
 
 
@@ -61,6 +64,21 @@ def choose(
     anyone = merge_intervals((turn.start, turn.end) for turn in turns)
     unclaimed = np.array(at_least(subtract(missed, anyone), SHORTEST_REPLY))
     return passages + [Passage(r, None) for r in find_regions(samples, unclaimed, margin)]
+
+
+def cut_openings(
+    regions: Sequence[Region], heard: Sequence[Sequence[Word]]
+) -> dict[Region, Region]:
+    """An earlier start for each region whose words, in `heard`, open in the middle of a sentence.
+
+    The segmentation can miss a soft first word.
+    """
+    return {
+        region: replace(region, start=region.start - LEAD)
+        for (before, said), (region, words) in pairwise(zip(regions, heard, strict=True))
+        if said and words and ends_sentence(said[-1].text) and words[0].text.islower()
+        if words[0].start < region.start + REACH and region.start - before.end > LEAD + 2 * MARGIN
+    }
 
 
 def overlaps(turns: Sequence[Turn]) -> list[Span]:

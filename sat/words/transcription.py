@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import chain
 from statistics import mode
 
 import numpy as np
@@ -93,7 +94,7 @@ def _recognise(
     """The words of one language, after all passes, and the recognisers that gave them."""
     recogniser = recognisers.for_language(request.language, request.translate)
     windows = pack(regions, recogniser.longest_clip)
-    first = hear(samples, windows, recogniser, request, run)
+    first = _first_pass(samples, windows, recogniser, request, run)
     words, used = [word for own in first for word in own], [recogniser]
     passages = second_pass.choose(samples, regions, words, turns(), not recogniser.pads_clips)
     if request.translate:  # Two translations of one phrase differ, so they can't be joined.
@@ -105,6 +106,26 @@ def _recognise(
         used.append(recognisers.checker)
         words = _check(samples, words, runs, recognisers.checker, request, run)
     return uniform_numbers(words), used
+
+
+def _first_pass(
+    samples: Samples,
+    windows: Sequence[Chunk],
+    recogniser: Recogniser,
+    request: Request,
+    run: Runner,
+) -> list[list[Word]]:
+    """Each region's words. A window that seems to have lost a first word is widened and redone."""
+    regions = [region for window in windows for region in window.regions]
+    heard = hear(samples, windows, recogniser, request, run)
+    if recogniser.pads_clips:  # A window of Whisper's costs too much, and may have no room left.
+        return heard
+    wider = second_pass.cut_openings(regions, heard)
+    cut = [window.regions for window in windows if wider.keys() & window.regions]
+    widened = [Chunk(tuple(wider.get(region, region) for region in own)) for own in cut]
+    again = hear(samples, widened, recogniser, request, run, "rechecking")
+    redone = dict(zip(chain(*cut), again, strict=True))
+    return [redone.get(region, words) for region, words in zip(regions, heard, strict=True)]
 
 
 def _second_pass(

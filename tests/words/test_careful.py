@@ -34,6 +34,7 @@ def timed(text, start=0.0):
         ("Y* yeah, it does.", "Yeah, it does.", "Yeah, it does."),
         ("It was six* days.", "It was 6 days.", "It was six days."),
         ("It is not sore.*", "It is sore.", "It is [not] sore."),
+        ("It is a fascia.*", "It is a", "It is a [fascia.]"),
         ("It is sore.*", "It is not sore.", "It is [not] sore."),
         ("It is sore.*", "It is sore. Thank you.", "It is sore."),
         ("Is it* sore?", "", "[Is] [it] [sore?]"),
@@ -50,8 +51,9 @@ def test_whisper_revises_the_words_and_what_they_dispute_is_doubted(parakeet, wh
 
 
 def test_only_doubtful_phrases_in_one_voice_are_checked():
-    words = timed("This is clear. This* is not. Nor* this. Um* this is. Two* talk* here.")
-    turns = [Turn(0, 6, "A"), Turn(4.5, 5.5, "B")]
+    words = timed("This is clear. This* is not. Nor* this. Um* this is.")
+    words += timed("Two* talk* here.", 30)
+    turns = [Turn(0, 32, "A"), Turn(30, 31, "B")]
     assert careful.doubtful_phrases(words, turns) == [slice(3, 8)]
     assert careful.doubtful_phrases([], turns) == []
 

@@ -140,6 +140,11 @@ def test_a_character_that_parakeet_lacks_is_restored_or_doubted(pieces, text, do
     assert [word.text for word in words if word.confidence < 0.5] == doubted
 
 
+def test_a_soft_first_word_that_the_segmentation_missed_is_kept(auto, shared):
+    heard = auto.transcribe(shared / "cases" / "words" / "quiet_agent.flac")
+    assert "Which card would you like" in heard.text and not heard.run.notices
+
+
 def test_a_term_that_breaks_off_gains_nothing():
     root = term_tree("abc", lambda term: list(term.encode()))
 

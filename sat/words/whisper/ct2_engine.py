@@ -16,7 +16,7 @@ from sat.words.whisper.interface import Aligned, Decoded, Search
 from sat.words.whisper.tokens import Tokens
 
 # A batch reads the weights once for all its windows, but is also the work that a kill loses and
-# that only one thread can do. This gives tiny and base 4 windows, small 2 and the others 1.
+# that only one thread can do. On a CPU, tiny and base get 4 windows, small and turbo 3, others 1.
 BATCH_BYTES = 600_000_000
 LARGEST_BATCH = 4
 WINDOW_FRAMES = 3000
@@ -52,7 +52,7 @@ class CTranslate2Engine:
         self.key = f"ctranslate2 {ctranslate2.__version__} {device} {checkpoint.key} {folder.name}"
         self.tokens = Tokens(read_tokenizer(folder / "tokenizer.json"))
         self.mel_bins = int(self._model.n_mels)
-        size = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+        size = (folder / "model.bin").stat().st_size
         self.batch_size = min(max(BATCH_BYTES // size, 1), LARGEST_BATCH)
 
     def encode(self, mel: Floats) -> Floats:
