@@ -217,8 +217,18 @@ def share(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]
     workers = _running.get()
     if workers is None or workers.threads == 1:
         return [work(item) for item in items]
+    left, results = dict(enumerate(items)), dict[int, Result]()
+    order = count()
+
+    def take_items() -> None:
+        while (index := next(order)) in left:
+            results[index] = work(left.pop(index))
+
     context = copy_context()
     context.run(_spare.set, True)
-    offers = [context.run(workers.submit, work, item) for item in items]
-    own = {n: work(items[n]) for n in reversed(range(len(items))) if offers[n].cancel()}
-    return [own[n] if n in own else offer.result() for n, offer in enumerate(offers)]
+    helpers = [context.run(workers.submit, take_items) for _ in items[1 : workers.threads]]
+    take_items()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    return [results.pop(index) for index in range(len(items))]  # A queued helper then holds none.

@@ -1,12 +1,15 @@
 """Whisper's encoder on onnxruntime, with tiny standing in for the large models that use it."""
 
+import threading
+import weakref
+
 import numpy as np
 import pytest
 
 from kaldi_stage.types import RATE
 from sat.models import conversion
 from sat.models.checkpoints import Checkpoint, locate
-from sat.runtime.workers import Workers
+from sat.runtime.workers import Workers, share
 from sat.words.recogniser import Request
 from sat.words.whisper.encoder import run_lengths
 from sat.words.whisper.engines import load_engine
@@ -38,6 +41,22 @@ def test_threads_that_share_a_window_give_the_same_frames(engine, line):
     with Workers(3) as workers:
         shared = workers.submit(engine.encode, mel).result()
     assert np.array_equal(shared, engine.encode(mel))
+
+
+def test_shared_work_that_no_thread_came_for_holds_no_memory():
+    def work():
+        items = [np.zeros(9) for _ in range(4)]
+        results = share(np.copy, items)
+        watched = [weakref.ref(each) for each in items + results]
+        del items, results
+        return [each() is None for each in watched]
+
+    busy = threading.Event()
+    with Workers(2) as workers:
+        workers.submit(busy.wait, 60)
+        freed = workers.submit(work).result()
+        busy.set()
+    assert all(freed)
 
 
 @pytest.mark.parametrize(("decibels", "merged"), [(25, False), (60, True)])
