@@ -44,7 +44,10 @@ new Toolbar(draft, selection, editor); // It follows the selection.
 function drawAll() {
   for (const part of parts) part.draw();
   byId("about-left-out").hidden = !draft.words.some((word) => draft.isDisfluent(word));
-  byId("about-estimated").hidden = !draft.words.some((word) => word.estimated);
+  // In captions every word's time is a guess, and slanting them all would single out none.
+  const partly = new Set(draft.words.map((word) => Boolean(word.estimated))).size > 1;
+  document.body.classList.toggle("partly-estimated", partly);
+  byId("about-estimated").hidden = !partly;
   const overlap = totalSeconds(overlaps(draft.turns));
   const facts = [clock(duration), plural(draft.speakers.length, "speaker"), plural(draft.words.length, "word")];
   byId("facts").textContent = [...facts, ...(overlap >= 1 ? [`${clock(overlap)} of overlap`] : [])].join(" · ");

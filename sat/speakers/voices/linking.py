@@ -46,9 +46,15 @@ def group_voices(
 
 
 def _strangers(scores: Floats) -> tuple[float, float]:
-    """The mean and deviation of strangers' scores here. The calibration's are 0 and 1."""
-    mean = scores.sum() / (len(scores) + PRIOR_PAIRS)
-    return float(mean), max(1.0, float(scores.std())) if len(scores) else 1.0
+    """The mean and deviation of strangers' scores here. The calibration's are 0 and 1.
+
+    Both are robust estimates, since the first cut leaves some true pairs among the strangers.
+    """
+    if not len(scores):
+        return 0.0, 1.0
+    mean = np.median(scores) * len(scores) / (len(scores) + PRIOR_PAIRS)
+    lower, upper = np.percentile(scores, [25, 75])
+    return float(mean), max(1.0, float(upper - lower) / 1.349)  # a normal curve's quartiles
 
 
 def _numbered(keys: Sequence[Hashable]) -> Ints:
