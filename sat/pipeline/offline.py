@@ -59,9 +59,9 @@ def _with_own_turns(job: Job, words: Transcript | None) -> Result:
     names = stages.name_reader(job)
     channels = stages.find_speech(job, mixed=words is not None)
     speakers = job.workers.meanwhile(stages.find_speakers, job, channels, spare=words is None)
-    for each in loading:
-        each.result()
     said = [words] if words else stages.find_words(job, channels, speakers)
+    for each in loading:  # With no speech, nothing has waited for them yet.
+        each.result()
     parts = speakers.result()
     with job.timing("attribution"):
         settled = [stages.attribute(job, *own) for own in zip(channels, said, parts, strict=True)]

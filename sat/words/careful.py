@@ -11,19 +11,19 @@ from itertools import pairwise
 
 import numpy as np
 
-from kaldi_stage.intervals import Span, intersect, merge_intervals
+from kaldi_stage.intervals import Span, at_least, intersect, merge_intervals, overlapping
 from sat.text.fillers import is_filler
 from sat.text.punctuation import CLAUSE_ENDS, SENTENCE_ENDS, ends_clause, ends_sentence
 from sat.text.spoken_english import is_common
 from sat.transcript import Turn, Word
 from sat.words.comparing import letters
-from sat.words.second_pass import overlaps
 
 PAUSE = 0.5  # seconds; a longer one ends a phrase
 LONG_PHRASE = 4.0  # seconds after which a comma ends one too
 DOUBT = 0.11  # expected wrong words a second, above which a phrase is checked
 OVERHEAD = 0.8  # seconds that are added to a phrase's length for that rate
-CROSSTALK = 10.0  # seconds; this near to overlapped speech, Whisper is the less accurate
+LEAST_CROSSTALK = 0.8  # Near an overlap of this many seconds, Whisper is the less accurate...
+REACH = 10.0  # ...so nothing is checked within this many.
 AGREED = 0.9  # the least confidence of a word that both wrote...
 DISPUTED = 0.45  # ...and the most where they differ
 SURE = 0.7  # Of words that Whisper left out, Parakeet's stay if they are this sure...
@@ -35,7 +35,8 @@ MARKS = "".join(SENTENCE_ENDS + CLAUSE_ENDS)
 
 def doubtful_phrases(words: Sequence[Word], turns: Sequence[Turn]) -> list[slice]:
     """The runs of words to check. Doubtful phrases that follow one another make one run."""
-    crowded = merge_intervals((a - CROSSTALK, b + CROSSTALK) for a, b in overlaps(turns))
+    crosstalk = at_least(overlapping((turn.start, turn.end) for turn in turns), LEAST_CROSSTALK)
+    crowded = merge_intervals((start - REACH, end + REACH) for start, end in crosstalk)
     runs: list[slice] = []
     for phrase in _phrases(words):
         start, end = span_of(own := words[phrase])
