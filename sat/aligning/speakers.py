@@ -39,10 +39,11 @@ def token_speakers(matching: Matching, names: Names) -> list[str | None]:
     """A token's label, or else the voice of its partner or of the nearest in its passage."""
     typed = matching.typed
     voices = {index: heard.speaker for index, (_, heard) in matching.matched()}
+    first = next(iter(voices.values()), None)
     for gap in matching.gaps():
         before, after = matching.ends(gap)
         nearest = gap.stop if before is None and after is not None else gap.start - 1
-        voices |= dict.fromkeys(gap, voices.get(nearest) or voices.get(gap.stop))
+        voices |= dict.fromkeys(gap, voices.get(nearest, first))
     return [
         names.get(t.speaker, t.speaker) if t.speaker else voices[i] for i, t in enumerate(typed)
     ]

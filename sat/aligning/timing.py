@@ -1,7 +1,7 @@
 """Times for every typed token: its partner's, those that forcing finds, or an estimate."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -13,11 +13,9 @@ from sat.formats.imports.timing import spread
 from sat.text.punctuation import ends_sentence
 from sat.transcript import Transcript, spans_by_speaker
 
-WORD_SECONDS, LETTER_SECONDS = (
-    0.08,
-    0.045,
-)  # A word usually lasts the first, and the second a letter.
+WORD_SECONDS, LETTER_SECONDS = 0.08, 0.045  # A word usually lasts the first, plus each letter's.
 MISHEARD_WORDS = 3  # A longer run that is unlike what was heard is a paraphrase.
+NUMBER_WORDS = 7  # the most that stand for one numeral
 ALIKE = 0.5  # the share of letters in common
 OWN_VOICE = 0.3  # the share of a speaker's words from which a voice is theirs
 BREATH = 0.2  # seconds between words that leave no room for another
@@ -79,7 +77,7 @@ def _time_misheard(matching: Matching, run: range, times: list[Timed | None]) ->
     typed = [matching.typed[index] for index in run]
     ours, theirs = ("".join(token.key for token in side) for side in (typed, heard))
     alike = Indel.normalized_similarity(ours, theirs) >= ALIKE
-    numeral = any(map(str.isdigit, ours + theirs))
+    numeral = len(run) <= NUMBER_WORDS and any(map(str.isdigit, ours + theirs))
     guessed = not (alike or numeral or (enclosed and len(run) <= MISHEARD_WORDS))
     if len(heard) != len(typed) and (numeral or 2 / 3 <= len(ours) / len(theirs) <= 3 / 2):
         spans = spread([token.key for token in typed], heard[0].start, heard[-1].end)
@@ -107,11 +105,8 @@ def _bounds(matching: Matching, times: Sequence[Timed | None], run: range, windo
     before, after = _neighbours(matching, times, run)
     low, high = before.end if before else window[0], after.start if after else window[1]
     above = times[run.start - 1] if run.start else None
-    if (
-        above
-        and not before
-        and matching.typed[run.start - 1].speaker == matching.typed[run.start].speaker
-    ):
+    speakers = {token.speaker for token in matching.typed[max(run.start - 1, 0) : run.start + 1]}
+    if above and not before and len(speakers) == 1:
         low = max(low, above.end if above.estimated else above.start)
     return (min(low, high), high) if after else (low, max(low, high))
 
@@ -133,10 +128,8 @@ def _force_gaps(
             room = at_least(intersect([(low, high)], unexplained), WORD_SECONDS * len(words))
             if room:
                 low, high = max(low, room[0][0] - BREATH), min(high, room[-1][1] + BREATH)
-            elif (
-                len(words) <= MISHEARD_WORDS
-            ):  # A longer phrase may be speech too faint for a turn.
-                continue
+            if not room and len(words) <= MISHEARD_WORDS:
+                continue  # Only a longer phrase is looked for where no voice was detected.
             gaps.append(Gap(words, before, low, high))
             spoken.append(indices)
     for indices, found in zip(spoken, force(gaps), strict=True):
@@ -146,11 +139,8 @@ def _force_gaps(
 
 def _unexplained(matching: Matching, transcript: Transcript) -> list[Span]:
     """Where somebody speaks, and no matched word of theirs accounts for it."""
-    return merge_intervals(
-        span
-        for own in _wordless_turns([h for _, (_, h) in matching.matched()], transcript).values()
-        for span in own
-    )
+    matched = [heard for _, (_, heard) in matching.matched()]
+    return merge_intervals(chain(*_wordless_turns(matched, transcript).values()))
 
 
 def _wordless_turns(heard: Sequence[Heard], transcript: Transcript) -> dict[str | None, list[Span]]:
