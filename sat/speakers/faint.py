@@ -18,7 +18,7 @@ from kaldi_stage.types import Floats, Ints, Runner, Samples
 from sat.audio.mixing import Blend
 
 EDGE = round(0.15 / FRAME_SECONDS)  # frames beside known speech that may hold its echo
-SHORTEST = round(0.8 / FRAME_SECONDS)
+SHORTEST = round(0.4 / FRAME_SECONDS)
 FAINT = (25.0, 60.0)  # dB below the known speech
 SWING = 12.0  # dB; speech rises and falls by more than this, and steady noise doesn't
 HEADROOM = 6.0  # dB below the known speech at which faint speech is put
