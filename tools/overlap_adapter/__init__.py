@@ -1,0 +1,1 @@
+"""Trains the adapter with which Parakeet follows one speaker through overlap."""
