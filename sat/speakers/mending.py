@@ -1,4 +1,4 @@
-"""Let a channel's words correct its speakers: a laugh or an "um" is nobody new."""
+"""Remove spurious speakers: clusters whose words show them to be laughs or fillers."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -13,9 +13,9 @@ from sat.text.fillers import is_filler
 from sat.transcript import Turn, Word, merge_turns
 
 MOST_SECONDS = 30.0  # Someone who talks for longer is there, though their words were missed.
-TERSE_SECONDS = 5.0  # Someone who talks this long...
-TERSE_WORDS = 3  # ...says so many words in a row, or else is suspect...
-AKIN = 0.3  # ...and is part of another speaker, if their voices are this alike.
+TERSE_WORDS = 3  # A speaker who never says so many words in a row is spurious if...
+AKIN, AKIN_SECONDS = 0.3, 5.0  # ...their voice is this like another's, over this much speech, or...
+SECONDS_A_WORD = 2.0  # ...they make this much sound for each word, as a cluster of laughs does.
 
 
 def settle(
@@ -25,28 +25,26 @@ def settle(
     least: int = 0,
     kinship: Floats | None = None,
 ) -> tuple[Diarization, tuple[Word, ...]]:
-    """Without the speakers who are nobody, while more than `least` are left, and numbered afresh.
+    """Without spurious speakers, while more than `least` are left, and numbered afresh.
 
     `kinship` is each voice's likeness to the nearest other.
     """
     words, seconds = chain.attribute(), diarization.voice_seconds
     gone: list[str] = []
     for who in np.argsort(seconds, kind="stable").tolist():
-        longest, left = (
-            _longest_phrase(words, str(who + 1), language),
-            len(seconds) - len(gone),
-        )
-        mute = not longest and left > bool(words)
+        lengths, left = _phrase_lengths(words, str(who + 1), language), len(seconds) - len(gone)
+        mute = not lengths and left > bool(words)
         # One person's short sounds can cluster apart from their sentences. A lone speaker's
         # partner is spared, since they may be an interviewee who only says yes and no.
-        akin = kinship is not None and kinship[who] > AKIN and left > 2
-        scraps = akin and longest < TERSE_WORDS and seconds[who] > TERSE_SECONDS
-        if (mute or scraps) and left > least and seconds[who] < MOST_SECONDS:
+        terse = max(lengths, default=0) < TERSE_WORDS and left > 2
+        akin = kinship is not None and kinship[who] > AKIN and seconds[who] > AKIN_SECONDS
+        sparse = seconds[who] > SECONDS_A_WORD * sum(lengths)
+        if (mute or (terse and (akin or sparse))) and left > least and seconds[who] < MOST_SECONDS:
             gone.append(str(who + 1))
     return _without(diarization, gone, chain.attribute(gone)) if gone else (diarization, words)
 
 
-def _longest_phrase(words: Sequence[Word], speaker: str, language: str | None) -> int:
+def _phrase_lengths(words: Sequence[Word], speaker: str, language: str | None) -> list[int]:
     """In words, without fillers and bare punctuation."""
     said = [
         index
@@ -55,7 +53,7 @@ def _longest_phrase(words: Sequence[Word], speaker: str, language: str | None) -
         and any(map(str.isalnum, word.text))
         and not is_filler(word.text, word.language or language)
     ]
-    return max(map(len, phrases(words, said)), default=0)
+    return list(map(len, phrases(words, said)))
 
 
 def _without(

@@ -160,13 +160,20 @@ def test_a_long_talker_stays_though_their_words_were_missed():
 
 
 def test_somebodys_short_sounds_are_no_third_speaker_but_may_be_a_second():
-    turns = (0, 0.9, 0), (2, 2.9, 1), (2.9, 3.2, 2)
-    words = [*say("How are you?"), *say("Not too bad. No.", 2)]
-    found = diarized(*turns, seconds=[60, 40, 9])
-    assert settled(found, words, kinship=np.full(3, 0.1))[1] == "1112223"
+    turns = (0, 0.9, 0), (2, 2.9, 1), (2.9, 3.8, 2)
+    words = [*say("How are you?"), *say("Not too bad. No. No. No.", 2)]
+    found = diarized(*turns, seconds=[60, 40, 5.5])
+    assert settled(found, words, kinship=np.full(3, 0.1))[1] == "111222333"
     assert set(settled(found, words, kinship=np.full(3, 0.4))[1]) == {"1", "2"}
     interview = diarized((0, 0.9, 0), (1, 1.3, 1), seconds=[60, 9])
     assert settled(interview, [*words[:3], *say("No.", 1)], kinship=np.full(2, 0.4))[1] == "1112"
+
+
+def test_laughs_with_one_okay_among_them_are_no_third_speaker_but_a_lone_okay_is():
+    turns = (0, 0.9, 0), (2, 2.9, 1), (2.9, 3.2, 2)
+    words = [*say("How are you?"), *say("Not too bad. Okay.", 2)]
+    assert set(settled(diarized(*turns, seconds=[60, 40, 4]), words)[1]) == {"1", "2"}
+    assert settled(diarized(*turns, seconds=[60, 40, 0.6]), words)[1] == "1112223"
 
 
 def test_words_given_for_an_excerpt_remove_no_speaker(example):
