@@ -42,11 +42,10 @@ class Job(Future[Any], progress.Watcher):
             nonlocal done
             self.check()
             done += amount
-            if prepares:
-                sized = (
-                    total and unit == "bytes" and f": {done / 1e6:,.0f} of {total / 1e6:,.0f} MB"
-                )
-                self._preparation = label + (sized or "")
+            if prepares and total and unit == "bytes":
+                self._preparation = f"{label}: {done / 1e6:,.0f} of {total / 1e6:,.0f} MB"
+            elif prepares:
+                self._preparation = label
             elif total:
                 self._meter.note(label, done, total)
 

@@ -221,3 +221,12 @@ def test_captions_open_from_the_folder_or_a_drop_and_can_be_found(server):
     assert rows == {"monday.vtt": ["Ann Lee"], "tuesday.json": ["Bo"]}
     found = server.ask("GET", "/search", text="we start").json()["found"]
     assert {each["place"] for each in found} == rows.keys()
+
+
+def test_another_tools_transcript_takes_the_sound_of_its_name_once(server, speech):
+    segments = [{"start": 0, "end": 1, "text": "Welcome back.", "speaker": "SPEAKER_00"}]
+    upload(server, "talk.json", json.dumps({"segments": segments}).encode())
+    assert upload(server, "talk.wav", clip(speech, 2))["as_sound"]
+    assert server.ask("GET", f"{server.path_of('talk.json')}/sound").status == 200
+    upload(server, "talk.wav", clip(speech, 3))
+    assert list(jobs(server)) == ["talk (2).wav"]

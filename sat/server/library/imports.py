@@ -1,7 +1,8 @@
 """What becomes of a file that is dropped on the page. A duplicate or a bad one is not kept."""
 
+import math
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -90,11 +91,9 @@ def _add_text(site: Site, file: Path, path: Path, query: Mapping[str, str]) -> O
     waiting = {library.id_of(each): each for each in untranscribed(library)}
     namesakes = (id for id, each in waiting.items() if each.with_suffix("") == path.with_name(stem))
     if (to := query.get("to") or next(namesakes, None)) in waiting:
-        recording = waiting[to]
-        job = site.transcriptions.ids().get(recording) or site.transcriptions.order(
-            recording, query
-        )
-        site.transcriptions.add_text(job, file, path.name)
+        jobs = site.transcriptions
+        job = jobs.ids().get(waiting[to]) or jobs.order(waiting[to], query)
+        jobs.add_text(job, file, path.name)
         return {"job": job}
     if transcripts.is_captions(path):
         return _add_transcript(site, file, path)
@@ -118,7 +117,7 @@ def _correct(site: Site, id: str, text: Path) -> Outcome:
 
 
 def _add_recording(site: Site, file: Path, path: Path, query: Mapping[str, str]) -> Outcome:
-    probe(file, site.options.track)
+    seconds = probe(file, site.options.track)
     library, sha256 = site.library, file_hash(file)
     there = identical(file, library.recordings())
     made = [] if "again" in query else transcripts_of(library, sha256)
@@ -129,9 +128,28 @@ def _add_recording(site: Site, file: Path, path: Path, query: Mapping[str, str])
         return {"transcript": library.id_of(silent[0]), "as_sound": True}
     if made:
         return {"transcript": made[0].id, "known": library.place(made[0].path)}
+    if "again" not in query and seconds and _gives_sound(site, file, path, seconds):
+        return {"transcript": library.id_of(path.with_suffix(".json")), "as_sound": True}
     if there:
         return {"job": site.transcriptions.order(there, query)}
     return {"job": site.transcriptions.add(file, library.place(path), query)}
+
+
+def _gives_sound(site: Site, file: Path, path: Path, seconds: float) -> bool:
+    """Another tool's transcript knows no recording, so it takes one of its name and length."""
+    with suppress(SatError):
+        transcript = transcripts.load(own := path.with_suffix(".json"))
+        fits = math.isclose(seconds, transcript.duration, rel_tol=0.1, abs_tol=10)
+        if fits and not transcript.source and not _plays(site, own):
+            site.sounds.choose(own, file, path.name)
+            return True
+    return False
+
+
+def _plays(site: Site, transcript: Path) -> bool:
+    with suppress(SatError):
+        return site.sounds.of(transcript).exists()
+    return False
 
 
 def _keep_beside(library: Library, file: Path, name: str, transcript: Path) -> Path:

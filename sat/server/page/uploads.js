@@ -91,12 +91,12 @@ export class Uploads {
 
   #report(item, { as_sound, known, changes }) {
     if (changes) toast(changeSummary(item.name, changes));
-    if (as_sound) toast(`${named(item.name).title} has a transcript already, which now has its sound.`);
+    const again = (items) => items.length && (() => this.#take(items, { again: 1 }));
+    if (as_sound) toast(`${named(item.name).title} has a transcript already, which now has its sound.`, again([item]), "Transcribe again");
     if (!known) return;
     const count = this.#known.push(item);
-    const recordings = this.#known.filter(isRecording);
     const text = count > 1 ? `${count} of these files are in the library already.` : `${item.name} is in the library already, as ${named(known).title}.`;
-    toast(text, recordings.length && (() => this.#take(recordings, { again: 1 })), "Transcribe again");
+    toast(text, again(this.#known.filter(isRecording)), "Transcribe again");
   }
 }
 
