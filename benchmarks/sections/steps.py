@@ -36,6 +36,7 @@ FAINT_DECIBELS = 40  # by which "faint" lowers the example's guest
 STEPS: dict[str, tuple[str, Callable[..., Any]]] = {
     "gap search": ("sat.words.parakeet.recogniser.Parakeet._search_gaps", lambda *_: []),
     "second pass": ("sat.words.transcription._second_pass", lambda _, words, *rest: list(words)),
+    "overlap adapter": ("sat.words.overlap.recognise", lambda _, words, *rest: list(words)),
     "faint speech": ("sat.pipeline.stages.raise_faint_speech", lambda *_: None),
     "listening to phrases": ("sat.pipeline.stages.weigh", lambda *given: weigh(*given[:3])),
     "removing speakers": (
@@ -91,12 +92,12 @@ def _switched(off: str, spent: dict[str, float]) -> ExitStack:
     return stack
 
 
-def _remembering(encode: Callable[[Networks, Floats], Floats]) -> Callable[..., Floats]:
+def _remembering(encode: Callable[..., Floats]) -> Callable[..., Floats]:
     known: dict[int, Floats] = {}
 
-    def call(networks: Networks, mel: Floats) -> Floats:
-        if (key := hash(mel.tobytes())) not in known:
-            known[key] = encode(networks, mel)
+    def call(networks: Networks, *inputs: Floats) -> Floats:
+        if (key := hash(tuple(each.tobytes() for each in inputs))) not in known:
+            known[key] = encode(networks, *inputs)
         return known[key]
 
     return call
@@ -114,6 +115,7 @@ def _with_faint_guest(file: Path) -> Floats:
 
 def report(results: Results) -> str:
     columns = [*SETS.items(), *((case, "wder") for case in ("calls", "meetings", "overlap"))]
+    columns.append(("meetings", "full"))  # DER
     cpu: dict[str, float] = defaultdict(float)
     for run in results.values():
         cpu[run.system] += run.cpu
