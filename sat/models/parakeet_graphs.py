@@ -10,6 +10,7 @@ import numpy as np
 
 from kaldi_stage.types import Floats
 from sat import progress
+from sat.models.adapter import Adapter
 from sat.models.graphs import ONNXRUNTIME, Graph, Weights, building
 from sat.models.parakeet_shapes import LONGEST_FRAMES, MEL_BINS, STATE_WIDTH
 
@@ -21,11 +22,14 @@ END = np.iinfo(np.int64).max  # of a slice
 
 def convert(safetensors: Path, folder: Path, quantised: bool) -> None:
     weights = Weights(safetensors)
-    with building(folder / "encoder.onnx", {"mel": ["steps", MEL_BINS]}, quantised) as (g, outputs):
+    heard = {"mel": ("steps", MEL_BINS), "classes": ("adapted", 4)}
+    with building(folder / "encoder.onnx", heard, quantised) as (g, outputs):
         x = _subsample(g, "mel", weights / "encoder.subsampling")
         frames = g.Shape(x, end=1)
+        adapter = Adapter(g, "classes", frames)
         for layer in progress.track(range(LAYERS), "Converting Parakeet"):
-            x = _conformer(g, x, frames, weights / f"encoder.layers.{layer}")
+            x, extras = adapter.adapt(x, layer)
+            x = _conformer(g, x, extras, frames, weights / f"encoder.layers.{layer}")
         outputs.append(g.linear(x, *(weights / "encoder_projector").affine))
 
     rows = "rows", STATE_WIDTH
@@ -53,12 +57,12 @@ def _subsample(g: Graph, mel: str, weights: Weights) -> str:
     return str(g.Add(g.MatMul(x, weight.T), bias))  # Its inputs' range is too wide for bytes.
 
 
-def _conformer(g: Graph, x: str, frames: str, weights: Weights) -> str:
+def _conformer(g: Graph, x: str, extras: list[str], frames: str, weights: Weights) -> str:
     def norm(name: str) -> str:
         return str(g.LayerNormalization(x, *(weights / f"norm_{name}").affine, epsilon=EPSILON))
 
     x = g.Add(x, _feed_forward(g, x, weights, "feed_forward1"))
-    x = g.Add(x, _attend(g, norm("self_att"), frames, weights / "self_attn"))
+    x = g.Add(x, _attend(g, norm("self_att"), extras, frames, weights / "self_attn"))
     x = g.Add(x, _convolve(g, norm("conv"), weights / "conv"))
     x = g.Add(x, _feed_forward(g, x, weights, "feed_forward2"))
     return norm("out")
@@ -74,16 +78,20 @@ def _feed_forward(g: Graph, x: str, weights: Weights, name: str) -> str:
     return g.linear(wide, second / 2, after_silu=True)  # a half step
 
 
-def _attend(g: Graph, x: str, frames: str, weights: Weights) -> str:
-    """Attention with relative positions (Dai et al. 2019, section 3.3)."""
+def _attend(g: Graph, x: str, extras: list[str], frames: str, weights: Weights) -> str:
+    """Attention with relative positions (Dai et al. 2019, section 3.3).
+
+    `extras` are the adapter's additions to the queries, the keys and the values.
+    """
 
     def heads(rows: str, *order: int) -> str:
         return str(g.Transpose(g.Reshape(rows, [-1, HEADS, HEAD_WIDTH]), perm=order))
 
     scale = np.float32(HEAD_WIDTH**-0.5)
-    query = heads(g.linear(x, weights["q_proj.weight"] * scale), 1, 0, 2)
-    key = heads(g.linear(x, weights["k_proj.weight"]), 1, 2, 0)
-    value = heads(g.linear(x, weights["v_proj.weight"]), 1, 0, 2)
+    query = g.Add(g.linear(x, weights["q_proj.weight"] * scale), g.Mul(extras[0], scale))
+    query = heads(query, 1, 0, 2)
+    key = heads(g.Add(g.linear(x, weights["k_proj.weight"]), extras[1]), 1, 2, 0)
+    value = heads(g.Add(g.linear(x, weights["v_proj.weight"]), extras[2]), 1, 0, 2)
     by_content = g.MatMul(g.Add(query, weights["bias_u"][:, None] * scale), key)
     keys = _relative_keys(weights["relative_k_proj.weight"])
     by_distance = _by_distance(g, g.Add(query, weights["bias_v"][:, None] * scale), keys, frames)

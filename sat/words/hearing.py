@@ -34,22 +34,31 @@ def hear(
     stage: str = "transcribing",
 ) -> list[list[Word]]:
     """The words of each region of these chunks, on the recording's timeline."""
+    groups = _groups(chunks, recogniser.batch_size)
+    batches = [Batch(group, request, recogniser.key) for group in groups]
+    return hear_batches(samples, batches, recogniser, run, stage)
+
+
+def hear_batches(
+    samples: Samples, batches: Sequence[Batch], recogniser: Recogniser, run: Runner, stage: str
+) -> list[list[Word]]:
+    """As `hear`, for batches that may each have their own request."""
 
     def work(batch: Batch) -> NDArray[np.uint8]:
-        found = recogniser.recognise([chunk.read(samples) for chunk in batch.chunks], request)
+        clips = [chunk.read(samples) for chunk in batch.chunks]
+        found = recogniser.recognise(clips, batch.request)
         rows = [
             [(w.text, w.start, w.end, round(w.confidence or 0, 3)) for w in own] for own in found
         ]
         return np.frombuffer(json.dumps(rows).encode(), np.uint8)  # An array can be stored.
 
-    groups = _groups(chunks, recogniser.batch_size)
-    results = (
-        run(stage, work, [Batch(g, request, recogniser.key) for g in groups]) if chunks else ()
-    )
-    clips = [
-        _words(rows, request.language) for each in results for rows in json.loads(each.tobytes())
+    results = run(stage, work, batches) if batches else ()
+    return [
+        own
+        for batch, result in zip(batches, results, strict=True)
+        for chunk, rows in zip(batch.chunks, json.loads(result.tobytes()), strict=True)
+        for own in place(_words(rows, batch.request.language), chunk)
     ]
-    return [own for words, chunk in zip(clips, chunks, strict=True) for own in place(words, chunk)]
 
 
 def _words(rows: Iterable[tuple[str, float, float, float]], language: str) -> list[Word]:

@@ -65,13 +65,13 @@ def _whole(words: Sequence[Word], passage: Passage) -> list[Word]:
 
 def _twins(words: Sequence[Word], known: Sequence[Placed]) -> Iterator[list[Placed]]:
     """For each word, the entries that are that word already."""
-    alike = [[entry for entry in _near(known, word) if _alike(word, entry.word)] for word in words]
+    similar = [[entry for entry in _near(known, word) if alike(word, entry.word)] for word in words]
     for index, word in enumerate(words):
-        in_phrase = any(alike[max(index - 1, 0) : index] + alike[index + 1 : index + 2])
+        in_phrase = any(similar[max(index - 1, 0) : index] + similar[index + 1 : index + 2])
         reach = SAME_PHRASE_TIME if in_phrase else SAME_TIME
         yield [
             entry
-            for entry in alike[index]
+            for entry in similar[index]
             if abs(middle(word) - _time(entry)) < reach or _collide(word, entry.word)
         ]
 
@@ -104,7 +104,7 @@ def _near(known: Sequence[Placed], word: Word) -> Sequence[Placed]:
     return known[slice(*(bisect_left(known, edge, key=_time) for edge in edges))]
 
 
-def _alike(one: Word, other: Word) -> bool:
+def alike(one: Word, other: Word) -> bool:
     near = abs(middle(one) - middle(other)) < SAME_PHRASE_TIME or _collide(one, other)
     return near and ratio(letters(one), letters(other)) >= SAME_LETTERS
 

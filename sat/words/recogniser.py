@@ -4,8 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from kaldi_stage.intervals import Span
 from kaldi_stage.types import Floats
 from sat.transcript import Word
+
+
+@dataclass(frozen=True)
+class Target:
+    """When the speaker to follow talks, and when others do, in seconds from a clip's start."""
+
+    own: tuple[Span, ...]
+    others: tuple[Span, ...]
 
 
 @dataclass(frozen=True)
@@ -16,6 +25,7 @@ class Request:
     vocabulary: str = ""
     translate: bool = False  # into English
     again: bool = False  # The first pass found no words here, so there may be none.
+    target: Target | None = None  # Only this speaker's words are wanted.
 
     @property
     def written(self) -> str:
@@ -33,6 +43,7 @@ class Recogniser(Protocol):
     longest_clip: float  # seconds
     batch_size: int  # clips that are best heard in one call
     pads_clips: bool  # If so, a short clip costs as much as the longest.
+    follows_speakers: bool  # If so, a request may have a target.
 
     def recognise(self, clips: Sequence[Floats], request: Request) -> list[list[Word]]:
         """Each clip's words, in order and timed from its start."""

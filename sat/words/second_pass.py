@@ -46,11 +46,13 @@ def choose(
     words: Sequence[Word],
     turns: Sequence[Turn],
     with_context: bool,
+    with_overlap: bool = True,
 ) -> list[Passage]:
-    """Each speaker's part in speech that got no words, and in overlapped speech."""
+    """Each speaker's part in speech that got no words, and in overlapped speech if wanted."""
     speech = merge_intervals((region.start, region.end) for region in regions)
     missed = _without_words(speech, words)
-    wanted = merge_intervals([*missed, *intersect(overlaps(turns), speech)])
+    crowded = intersect(overlaps(turns), speech)
+    wanted = merge_intervals([*missed, *crowded]) if with_overlap else subtract(missed, crowded)
     context, margin = (CONTEXT, MARGIN) if with_context else (0.0, REACH / 2)
     passages = []
     for speaker, own in spans_by_speaker(turns).items():

@@ -13,7 +13,7 @@ from kaldi_stage.types import Floats, Runner, Samples, run_in_turn
 from sat import progress
 from sat.text.languages import MULTI
 from sat.transcript import Run, Transcript, Turn, Word
-from sat.words import careful, multilingual, second_pass
+from sat.words import careful, multilingual, overlap, second_pass
 from sat.words.choice import Recognisers
 from sat.words.chunks import Chunk, Region, find_regions, pack
 from sat.words.confidence import calibrated
@@ -96,12 +96,16 @@ def _recognise(
     windows = pack(regions, recogniser.longest_clip)
     first = _first_pass(samples, windows, recogniser, request, run)
     words, used = [word for own in first for word in own], [recogniser]
-    passages = second_pass.choose(samples, regions, words, turns(), not recogniser.pads_clips)
+    passages = second_pass.choose(
+        samples, regions, words, turns(), not recogniser.pads_clips, not recogniser.follows_speakers
+    )
     if request.translate:  # Two translations of one phrase differ, so they can't be joined.
         silent = [region for region, own in zip(regions, first, strict=True) if not own]
         passages = [second_pass.Passage(region, None) for region in silent]
     words = _second_pass(samples, words, passages, turns(), recogniser, request, run)
     words = mend_joins(words, [window.regions[0].start for window in windows], turns())
+    if recogniser.follows_speakers:
+        words = overlap.recognise(samples, words, regions, turns(), recogniser, request, run)
     if recognisers.is_checked(recogniser) and (runs := careful.doubtful_phrases(words, turns())):
         used.append(recognisers.checker)
         words = _check(samples, words, runs, recognisers.checker, request, run)

@@ -10,6 +10,7 @@ from sat.models.parakeet_shapes import STATE_WIDTH
 
 BLANK = 8192  # The last token. The joint's further outputs are durations of 0 to 4 frames.
 START = np.zeros(4 * STATE_WIDTH, np.float32)  # the predictor's state before any token
+NO_CLASSES = np.zeros((0, 4), np.float32)  # These leave the adapter off.
 
 
 class Networks:
@@ -20,9 +21,9 @@ class Networks:
         self._joint = open_session(folder / "joint.onnx")
         self._embeddings = np.load(folder / "embeddings.npy", allow_pickle=False)
 
-    def encode(self, mel: Floats) -> Floats:
-        """[steps, MEL_BINS] to [frames, STATE_WIDTH]."""
-        return self._encoder.run(None, {"mel": mel})[0]
+    def encode(self, mel: Floats, classes: Floats = NO_CLASSES) -> Floats:
+        """[steps, MEL_BINS] to [frames, STATE_WIDTH]. `classes` are the adapter's input."""
+        return self._encoder.run(None, {"mel": mel, "classes": classes})[0]
 
     def predict(self, tokens: list[int], states: Floats) -> tuple[Floats, Floats]:
         """For each row, what the text so far leads one to expect, and the state after it."""

@@ -13,19 +13,20 @@ from kaldi_stage.types import RATE, Floats
 from sat.models import parakeet
 from sat.transcript import Word
 from sat.words.chunks import loud_level
-from sat.words.parakeet.features import FRAME_SECONDS, log_mel
+from sat.words.parakeet.features import FRAME_SECONDS, log_mel, speaker_classes
 from sat.words.parakeet.forcing import Phrase, locate_words
 from sat.words.parakeet.networks import Networks
 from sat.words.parakeet.search import Beam, Token, search
 from sat.words.parakeet.spelling import UNKNOWN, spell
 from sat.words.parakeet.terms import Match, term_tree
-from sat.words.recogniser import Request
+from sat.words.recogniser import Request, Target
 
 LANGUAGES = "bg cs da de el en es et fi fr hr hu it lt lv mt nl pl pt ro ru sk sl sv uk"
 GREEDY = Beam()
 # With no reward for tokens, the likeliest path is often the one that skips a sentence.
 BIASED = Beam(width=4, depth=8.0, reward=0.5)
 WIDE = replace(BIASED, branches=3)
+EAGER = Beam(depth=1.0, reward=1.0, branches=2)  # Greedy, but a masked word may beat a blank.
 SHORTEST_GAP = 20  # frames
 LEAD_TOKENS = 4
 SURE_IN_GAP = 0.55
@@ -42,6 +43,7 @@ class Parakeet:
     longest_clip = 20.0
     batch_size = 1
     pads_clips = False
+    follows_speakers = True
 
     def __init__(self, device: str = "cpu", quantised: bool | None = None) -> None:
         """By default in int8, but for a GPU, where onnxruntime has no int8 product."""
@@ -53,6 +55,8 @@ class Parakeet:
 
     def recognise(self, clips: Sequence[Floats], request: Request) -> list[list[Word]]:
         terms = self._terms(request.vocabulary)
+        if request.target:
+            return [self._follow(clip, terms, request.target) for clip in clips]
         return [self._recognise(clip, terms, request.again) for clip in clips]
 
     def locate(self, clip: Floats, phrases: Sequence[Phrase]) -> Floats:
@@ -83,6 +87,13 @@ class Parakeet:
         words = spell(tokens, self._piece)
         missed = self._search_gaps(frames, tokens, words, terms)
         return sorted(words + missed, key=lambda word: word.start)
+
+    def _follow(self, clip: Floats, terms: Match, target: Target) -> list[Word]:
+        """No gaps are searched, since they are where the others talk."""
+        mel = log_mel(clip)
+        frames = self._networks.encode(mel, speaker_classes(target, len(mel)))
+        tokens = search(self._networks, frames, BIASED if terms.next else EAGER, terms)
+        return spell(tokens, self._piece)
 
     def _search_gaps(
         self, frames: Floats, tokens: Sequence[Token], words: Sequence[Word], terms: Match

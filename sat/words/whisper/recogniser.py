@@ -36,6 +36,7 @@ class Whisper:
     family = "whisper"
     longest_clip = 29.5  # A full window makes it hold back the last sentence for the next.
     pads_clips = True
+    follows_speakers = False
 
     def __init__(self, engine: Engine) -> None:
         self.name, self.key, self.batch_size = engine.name, engine.key, engine.batch_size
