@@ -145,8 +145,10 @@ def merge_scores(evidence: Evidence, chances: Floats, drift: float) -> Floats:
     scores += (LINK_WORTH * same - against * differ) / (same + differ + LINK_DOUBT)
 
     # The longer a recording, the more odd moments it has that could pass for a speaker.
+    # Someone who says little has few of them, however long the others talk.
     talk = np.maximum(evidence.seconds - STUB, 0.01) @ chances + 1e-9
-    scores += SMALL * np.sqrt(talk.sum()) / np.minimum.outer(talk, talk)
+    sources = np.minimum(talk.sum(), 2 * (np.maximum.outer(talk, talk) + USUAL_TALK))
+    scores += SMALL * np.sqrt(sources) / np.minimum.outer(talk, talk)
     # And the longer people talk, the further their voices and microphones wander.
     scores += drift * np.log(np.clip(talk.mean() / USUAL_TALK, 0.3, 5))
     np.fill_diagonal(scores, -np.inf)

@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 from kaldi_stage.backend import generic_backend
+from kaldi_stage.clustering import Evidence, merge_scores
 from kaldi_stage.diarizer import assign
 from kaldi_stage.embedding import unit
-from kaldi_stage.links import link_pieces
+from kaldi_stage.links import Links, link_pieces
 from kaldi_stage.pieces import LONGEST, Pieces, cut_pieces
 from kaldi_stage.segmentation import FRAME_SECONDS, WINDOW_FRAMES, Segmentation, runs
 from kaldi_stage.types import SpeakerCount
@@ -119,3 +121,14 @@ def test_both_voices_of_an_overlap_are_read_from_its_xvector():
     turns += [(seconds + 12, seconds + 14, speaker) for speaker in (0, 2)]
     found = diarized(turns, seconds + 16)
     assert {speaker for start, _, speaker in found.turns if start > seconds} == {0, 2}
+
+
+def test_two_quiet_speakers_are_no_likelier_to_merge_the_longer_a_third_talks():
+    def score(long_pieces):
+        chances = np.eye(3)[np.repeat([0, 1, 2], [5, 5, long_pieces])]
+        none = sparse.csr_array((len(chances), len(chances)))
+        seconds = np.full(len(chances), 2.0)
+        return merge_scores(Evidence(chances, np.ones(3), seconds, Links(none, none)), chances, 0)
+
+    assert score(1000)[0, 1] == pytest.approx(score(100)[0, 1])
+    assert score(1000)[0, 2] > score(100)[0, 2]
