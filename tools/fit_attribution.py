@@ -57,7 +57,7 @@ class Example:
 
 def examples(pipeline: sat.Pipeline, recording: Path) -> Iterator[Example]:
     """What the pipeline hands to attribution, unless it finds one speaker or none."""
-    calls = []
+    calls: list[tuple[Any, ...]] = []
 
     def record(words: Sequence[Word], found: Any, hinted: bool = False, listen: Any = None) -> Any:
         heard: list[Floats] = []

@@ -51,7 +51,7 @@ def transcribe_speech(
         if not language:
             detected, votes = main_language(samples, regions, recognisers, run, translate)
         spoken = {language or detected: regions}
-    scored, words, models = [], [], {}
+    scored, words, models = [], [], dict[str, str]()
     for code, own in spoken.items():
         request = Request(code, vocabulary, translate and code != "en")
         found, used = _recognise(samples, own, turns, recognisers, request, run)
