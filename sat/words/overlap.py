@@ -15,7 +15,8 @@ from sat.words.hearing import Batch, hear_batches
 from sat.words.overlap_joining import Heard, join
 from sat.words.recogniser import Recogniser, Request, Target
 
-SHORTEST = 0.4  # seconds; a shorter overlap is not worth a clip of its own
+SHORTEST = 0.4  # seconds; a shorter overlap neither starts nor lengthens a clip
+LEAST_IN_CLIP = 1.0  # seconds of overlap; less seldom hides more than a "yeah"
 CONTEXT = 2.0  # seconds on each side, in which the model hears each voice alone
 LONGEST = 16.0  # seconds of a clip
 
@@ -68,7 +69,8 @@ def _groups(spans: Sequence[Span]) -> Iterator[list[Span]]:
     for start, end in merge_intervals(at_least(spans, SHORTEST), 2 * CONTEXT):
         parts = ceil((end - start) / (LONGEST - 2 * CONTEXT))
         for part in pairwise(np.linspace(start, end, parts + 1).tolist()):
-            if group := intersect([part], spans):
+            group = intersect([part], spans)
+            if sum(end - start for start, end in group) >= LEAST_IN_CLIP:
                 yield group
 
 

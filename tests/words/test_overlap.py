@@ -36,12 +36,12 @@ def test_a_false_overlap_adds_no_words(auto, line):
     audio = line(2)
     turns = [(0, len(audio) / RATE, "Guest")]
     alone = auto.transcribe(audio, language="en", turns=turns).words
-    words = auto.transcribe(audio, language="en", turns=[*turns, (2, 3, "Host")]).words
+    words = auto.transcribe(audio, language="en", turns=[*turns, (2, 3.2, "Host")]).words
     assert not said(words, "Host") and len(words) == len(alone)
 
 
-def test_each_speaker_in_an_overlap_gets_a_clip_with_context():
-    turns = [Turn(0, 20, "A"), Turn(10, 11, "B"), Turn(22, 23, "B")]
+def test_each_speaker_in_an_overlap_gets_a_clip_with_context_unless_it_is_brief():
+    turns = [Turn(0, 20, "A"), Turn(10, 11, "B"), Turn(18, 18.6, "B"), Turn(22, 23, "B")]
     first, second = overlap.choose(turns, [(0, 23)], 30)
     whole, reply = (0, 1 + 2 * overlap.CONTEXT), (overlap.CONTEXT, overlap.CONTEXT + 1)
     assert (first.speaker, second.speaker) == ("A", "B")
