@@ -10,7 +10,7 @@ CLIPS = ("EN2002b_0900_sdm", "ES2004a_0948_mix", "IS1009b_0960_sdm")  # all from
 
 @pytest.mark.parametrize(
     ("model", "clips", "most_cpwer", "most_wder"),
-    [("auto", CLIPS, 0.40, 0.10), ("base", CLIPS[1:2], 0.50, 0.15)],
+    [("auto", CLIPS, 0.40, 0.10), ("base", CLIPS[1:2], 0.31, 0.10)],
 )
 def test_real_meetings_are_transcribed_and_attributed(
     shared, campplus, tmp_path, model, clips, most_cpwer, most_wder
