@@ -14,10 +14,12 @@ import logging
 import random
 import tempfile
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 from pathlib import Path
+
+import numpy as np
 
 import sat
 from benchmarks.bench import CAMPPLUS, SAT, Bench
@@ -30,13 +32,16 @@ from metrics.normalise import tokenise
 from metrics.words import Labelled, score_words
 from refine.training.simulation import degrade, offset
 from sat.formats.rttm import read_rttm
-from sat.layout.order import in_reading_order
+from sat.layout.order import in_reading_order, reading_order
+from sat.speakers.attribution import Chain
 from sat.transcript import Transcript, Word
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 DATA = SHARED / "data"
-TEXT_WORDS = {"primock": 700, "ami": 250, "icsi": 250}  # From each test conversation.
-EARNINGS_WORDS = 1200  # From the end of each call, where the questions are.
+TEXT_WORDS = 1500  # From each test conversation.
+GIVEN = 2.5  # nats for each word's given speaker in the baseline; chosen on development text
+
+Mend = Callable[[Transcript], Transcript]
 
 
 @dataclass(frozen=True)
@@ -81,18 +86,28 @@ def written() -> Iterator[Case]:
     for corpus, conversations in read_corpora(DATA, "test").items():
         for name, sentences in conversations.items():
             rng = random.Random(name)
-            words, names = passage(sentences, TEXT_WORDS[corpus], rng)
+            words, names = passage(sentences, TEXT_WORDS, rng)
             reference = Labelled(words, right := number(names)[0])
             late = offset(right, rng.choice((-1, 1)))
-            yield Case("a word off: test text", as_transcript(words, late), reference)
+            yield Case(f"a word off: {corpus}", as_transcript(words, late), reference)
+            yield Case(f"reference: {corpus}", as_transcript(words, right), reference)
             wrong = degrade(words, right, rng)
             yield Case(f"simulated: {corpus}", as_transcript(words, wrong), reference)
     for call in json.loads((SHARED / "golden/words/earnings21.json").read_bytes())["utterances"]:
         given, reference = (
-            [call[f"{side}_{field}"].split()[-EARNINGS_WORDS:] for field in ("text", "spk")]
+            [call[f"{side}_{field}"].split() for field in ("text", "spk")]
             for side in ("hyp", "ref")
         )
         yield Case("earnings21", as_transcript(*given), Labelled(*reference))
+        yield Case("reference: earnings21", as_transcript(*reference), Labelled(*reference))
+
+
+def by_chain(transcript: Transcript) -> Transcript:
+    """The baseline: attribution's chain, with the given labels as its only evidence."""
+    words, names = transcript.words, list(transcript.speakers)
+    fit = GIVEN * np.array([[word.speaker == name for name in names] for word in words])
+    chain = Chain(words, names, [reading_order(words)], fit, None)
+    return replace(transcript, words=chain.attribute())
 
 
 def wrong_words(case: Case, transcript: Transcript) -> int:
@@ -100,12 +115,12 @@ def wrong_words(case: Case, transcript: Transcript) -> int:
     return int(score_words(*(tokenise(side.words, side.speakers) for side in sides))[1].errors)
 
 
-def show_errors(group: str, cases: Sequence[Case], refiners: dict[str, sat.Refiner]) -> None:
+def show_errors(group: str, cases: Sequence[Case], refiners: dict[str, Mend]) -> None:
     before = [wrong_words(case, case.given) for case in cases]
     words = sum(len(case.given.words) for case in cases)
     print(f"{group}: {len(cases)} transcripts, {sum(before)} wrong of {words} words")
     for name, refiner in refiners.items():
-        after = [wrong_words(case, refiner.transcript(case.given)) for case in cases]
+        after = [wrong_words(case, refiner(case.given)) for case in cases]
         worse = sum(new > old for new, old in zip(after, before, strict=True))
         line = f"  {name}: {sum(after)} wrong, {worse} transcripts made worse"
         if left := interval(list(map(Ratio, after, before))):
@@ -128,14 +143,16 @@ def show_speed(recording: Path, llms: Sequence[str]) -> None:
         print("transcribe:", heard := bench.time([SAT, *hear]))
         for at, llm in enumerate(llms):
             cost = bench.time([SAT, "refine", f"{out}/own", "--llm", llm, "-o", f"{out}/{at}"])
-            print(f"{llm}: {cost}, {cost['wall'] / heard['wall']:.2f} of the transcription's time")
+            print(
+                f"{llm}: {cost}, {cost['cpu'] / heard['cpu']:.2f} of the transcription's CPU time"
+            )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=("errors", "kinds", "speed"))
     parser.add_argument("path", type=Path)
-    parser.add_argument("--llm", nargs="+", default=["punctuation"])
+    parser.add_argument("--llm", nargs="+", default=["builtin"])
     parser.add_argument("--groups", nargs="+", default=["*"], help="patterns, such as 'own*'")
     parser.add_argument("--threads", type=int)
     args = parser.parse_args()
@@ -143,12 +160,16 @@ def main() -> None:
         return show_speed(args.path, args.llm)
     logging.getLogger("sat").setLevel(logging.ERROR)
     llms = args.llm if args.measure == "errors" else ()
-    refiners = {llm: sat.Refiner(sat.RefineOptions(llm, threads=args.threads)) for llm in llms}
+    refiners = {
+        llm: sat.Refiner(sat.RefineOptions(llm, threads=args.threads)).transcript for llm in llms
+    }
     cases = [*recorded(args.path), *written()]
     for group in sorted({case.group for case in cases}):
         if any(fnmatch(group, pattern) for pattern in args.groups):
             own = [case for case in cases if case.group == group]
-            show_errors(group, own, refiners) if refiners else show_kinds(group, own)
+            show_errors(group, own, refiners | {"chain": by_chain}) if refiners else show_kinds(
+                group, own
+            )
 
 
 if __name__ == "__main__":

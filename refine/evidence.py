@@ -9,6 +9,7 @@ from itertools import groupby
 from statistics import fmean
 
 ROUNDING = 0.0005  # Confidences are stored to three places, so a stored 1 is not certainty.
+MARGIN, ENOUGH = 0.25, 3.0  # For one run, and for a transcript. Chosen on development text.
 
 Proposal = list[tuple[int, float]]  # Each word's speaker, and the odds against the input's.
 
@@ -39,4 +40,15 @@ def weigh(speakers: Sequence[int], proposal: Proposal, bars: Sequence[float]) ->
 
 
 def decide(speakers: Sequence[int], proposal: Proposal, bars: Sequence[float]) -> list[int]:
-    return weigh(speakers, proposal, bars)
+    """As `weigh`, where each word has odds of its own: a run's are their mean.
+
+    A right transcript has a few doubtful places too. So nothing moves unless all the runs
+    together clear their bars by `ENOUGH`.
+    """
+    decided, evidence = list(speakers), 0.0
+    for (old, new), group in groupby(range(len(bars)), lambda at: (speakers[at], proposal[at][0])):
+        run = list(group)
+        if old != new and (gain := fmean(proposal[at][1] - bars[at] for at in run)) > MARGIN:
+            decided[run[0] : run[-1] + 1] = [new] * len(run)
+            evidence += gain
+    return decided if evidence >= ENOUGH else list(speakers)

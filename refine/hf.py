@@ -54,8 +54,6 @@ class HfTokenizer:
 
 
 class HfModel(HfTokenizer):
-    is_tagger = False
-
     def __init__(self, folder: Path, threads: int, device: str = "cpu") -> None:
         torch.set_num_threads(threads)
         self._network = load_network(folder, "auto").to(device)

@@ -16,7 +16,7 @@ import llama_cpp as c
 import numpy as np
 from numpy.typing import NDArray
 
-from refine import prompts, tagging
+from refine import prompts
 from refine.errors import RefineError
 from refine.model import MAX_CONTEXT
 
@@ -38,14 +38,8 @@ class GgufModel:
         self.opening = [c.llama_vocab_bos(self._vocabulary)] if has_opening else []
         architecture = self._metadata("general.architecture") or ""
         self.format = prompts.model_format(self._metadata(prompts.FORMAT_KEY), architecture)
-        version = self._metadata(tagging.FORMAT_KEY)
-        if version not in (None, tagging.VERSION):
-            raise RefineError("it was made by a newer version of sat")
-        self.is_tagger = version is not None
-        most = BATCH if self.is_tagger else MAX_CONTEXT
-        self.context = min(c.llama_model_n_ctx_train(self._model), most)
+        self.context = min(c.llama_model_n_ctx_train(self._model), MAX_CONTEXT)
         self._state = _start(self._model, self.context, threads)
-        c.llama_set_causal_attn(self._state, not self.is_tagger)
         self._batch = c.llama_batch_init(BATCH, 0, 1)
         # Finalizers run last first, so these go before the model that they point to.
         weakref.finalize(self, c.llama_free, self._state)

@@ -1,7 +1,7 @@
 """What the decoders need of a language model."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Protocol
+from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,13 +10,10 @@ from refine.prompts import PromptFormat, Tokenizer
 
 MAX_CONTEXT = 6144  # Tokens. Holds the longest published prompt and its completion.
 
-Map = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]  # `map`, with progress, say.
-
 
 class LanguageModel(Tokenizer, Protocol):
     context: int  # The most tokens that it holds.
     format: PromptFormat
-    is_tagger: bool  # It reads both ways and writes nothing: see `tagging`.
 
     def read(self, kept: int, tokens: Sequence[int], asked: Sequence[int]) -> NDArray[np.float32]:
         """Forget all but the first `kept` tokens, and read `tokens` after them.

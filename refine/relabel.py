@@ -1,7 +1,7 @@
 """A whole transcript's speakers, refined chunk by chunk. Only labels come back, never words."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -9,16 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metrics.alignment import number
-from refine import chunks, forced, free, prompts, tagging
+from refine import chunks, forced, free, prompts
 from refine.errors import RefineError, headline
 from refine.evidence import Proposal, decide, weigh
-from refine.model import LanguageModel, Map, token_limit
+from refine.model import LanguageModel, token_limit
 from refine.transfer import gate
 
 DECODERS = {"forced": forced.decode, "free": free.decode}
 
 Question = tuple[list[str], list[int], list[float]]  # Words, speakers from 1, and bars.
 Answer = NDArray[np.int8]  # A speaker for each word, or none at all after a bad completion.
+Map = Callable[[Callable[[Question], Answer], Sequence[Question]], Iterable[Answer]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +43,6 @@ def relabel(
     """Words keep their leading space. Each has a bar: the odds needed to change its speaker."""
     shown, before = [prompts.disarm(word) for word in words], number(speakers)[0]
     bars = list(bars or [0.0] * len(words))
-    if model.is_tagger:
-        return by_proposal(partial(tagging.propose, model, bars, run), shown, speakers, bars, gated)
     spans = list(chunks.split(shown, before, _fits(model)))
     questions = {
         at: (shown[span], prompts.number_speakers(before[span]), bars[span])

@@ -30,8 +30,7 @@ def need_training():
 def trained_run():
     """The folder of a finished run. It is kept until the code that made it changes."""
     pytest.importorskip("llama_cpp", reason="needs the llm extra")
-    names = "prompts", "export", "training/pairs", "training/lora"
-    sources = [Path(__file__), *(ROOT / f"refine/{name}.py" for name in names)]
+    sources = [Path(__file__), ROOT / "refine/prompts.py", *(ROOT / "refine/training").glob("*.py")]
     key = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources))).hexdigest()[:12]
     folder = user_cache_path("sat-dev") / "test-refiner" / key
     folder.mkdir(parents=True, exist_ok=True)

@@ -11,7 +11,6 @@ class Writer:
     """A model whose tokens are bytes. It writes `write(body)`, whatever it has been fed since."""
 
     format = prompts.PromptFormat("", " --> ", 120)
-    is_tagger = False
 
     def __init__(self, write, context=1000):
         self.write, self.context, self.opening, self.tokens = write, context, [], []

@@ -1,4 +1,4 @@
-"""Train the builtin refiner's adapter on AMI, ICSI and PriMock57. It takes minutes on a GPU.
+"""Train the builtin refiner on AMI, ICSI and PriMock57, on one core.
 
     python -m tools.train_refiner ../shared/data refine/models/builtin.safetensors
 
@@ -8,69 +8,88 @@ It prints a learning curve: on development text, the loss and the wrong speakers
 import argparse
 import random
 import time
+from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 import torch
-from huggingface_hub import snapshot_download
-from safetensors.numpy import save_file
 
 from benchmarks.dialogues import Corpus, passage, read_corpora
 from refine.prompts import number_speakers
-from refine.tagging import WIDTH
+from refine.tagger import WINDOW, Ints
 from refine.training.simulation import mixed_errors
-from refine.training.tagger import Example, Recipe, Tagger, as_batch
+from refine.training.tagger import Example, Network, as_batch, train
 
-BASE, REVISION = "HuggingFaceTB/SmolLM2-135M", "93efa2f097d58c2a74874c7e644dbc9b0cee75a2"
-SHARES = {"primock": 0.14, "ami": 0.5, "icsi": 0.36}  # PriMock57 is a twentieth of the words.
-SHORT = 0.12  # Share of the passages that don't fill a window.
-POINTS = 5  # On the learning curve.
+SHARES = {"primock": 0.22, "ami": 0.46, "icsi": 0.32}  # PriMock57 is a twentieth of the words.
+SIZES = (12, 32, 96, 160, 160, 160, WINDOW, WINDOW)  # Words in each passage of a batch.
+BATCH_WORDS = 3200
+VOCABULARY = 1500
+POINTS = 10  # On the learning curve.
 
 
-def example(corpus: Corpus, rng: random.Random) -> Example:
-    """A passage whose given labels, as in use, name two speakers or more."""
+def commonest_words(corpora: dict[str, Corpus]) -> dict[str, int]:
+    """Numbered from 1, with each corpus weighted as in training."""
+    shares: dict[str, float] = {}
+    for name, corpus in corpora.items():
+        counts = Counter(w.lower() for each in corpus.values() for s in each for w, _ in s.words)
+        total = counts.total()
+        for word, count in counts.items():
+            shares[word] = shares.get(word, 0) + SHARES[name] * count / total
+    ranked = sorted(shares, key=shares.__getitem__, reverse=True)[:VOCABULARY]
+    numbers = {word: number for number, word in enumerate(ranked, 1)}
+    return numbers | {"ok": numbers["okay"], "mhm": numbers["mm-hmm"]}
+
+
+def example(corpus: Corpus, size: int, rng: random.Random) -> Example:
+    """`size` words whose given labels name two speakers or more."""
     conversations = list(corpus.values())
     while True:
         [sentences] = rng.choices(conversations, list(map(len, conversations)))
-        size = rng.randint(8, 120) if rng.random() < SHORT else WIDTH * 4 // 5
         words, names = passage(sentences, size, rng)
         right = [number - 1 for number in number_speakers(names)]
-        given = mixed_errors(words, right, rng) if words else []
-        if len(set(given)) > 1:
+        if len(words) == size and len(set(given := mixed_errors(words, right, rng))) > 1:
             return words, given, right
+
+
+def batches(
+    corpora: dict[str, Corpus], vocabulary: dict[str, int], seed: int
+) -> Callable[[], Ints]:
+    rng = random.Random(seed)
+
+    def draw() -> Ints:
+        size = rng.choice(SIZES)
+        names = rng.choices(list(SHARES), list(SHARES.values()), k=min(BATCH_WORDS // size, 64))
+        return as_batch([example(corpora[name], size, rng) for name in names], vocabulary)
+
+    return draw
+
+
+@torch.no_grad()
+def summary(network: Network, batch: Ints) -> str:
+    before, after = (each != batch[3] for each in (batch[2], network(batch).argmax(-1).numpy()))
+    return f"{network.loss(batch):.4f} {before.sum()} to {after.sum()}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("adapter", type=Path)
-    parser.add_argument("--base", type=Path, help=f"a folder in place of {BASE}")
-    parser.add_argument("--steps", type=int, default=3000)
-    parser.add_argument("--batch", type=int, default=32)
-    parser.add_argument("--rate", type=float, default=2e-3)
-    parser.add_argument("--rank", type=int, default=16)
-    parser.add_argument("--workers", type=int, default=4, help="processes that draw passages")
+    parser.add_argument("weights", type=Path)
+    parser.add_argument("--steps", type=int, default=3500)
     args = parser.parse_args()
-    base = args.base or Path(snapshot_download(BASE, revision=REVISION))
-    recipe = Recipe(args.steps, args.batch, args.rate, args.rank)
-    tagger = Tagger(base, recipe, "cuda" if torch.cuda.is_available() else "cpu")
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    torch.manual_seed(0)
     training, rng = read_corpora(args.data, "train"), random.Random(0)
+    network = Network(vocabulary := commonest_words(training))
     development = {
-        name: as_batch(tagger.encoder, [example(corpus, rng) for _ in range(6 * args.batch)])
+        name: as_batch([example(corpus, WINDOW, rng) for _ in range(96)], vocabulary)
         for name, corpus in read_corpora(args.data, "dev").items()
     }
-
-    def draw(rng: random.Random) -> Example:
-        return example(training[rng.choices(list(SHARES), list(SHARES.values()))[0]], rng)
-
-    began = time.monotonic()
-    for step in tagger.train(draw, args.workers):
+    for step in train(network, batches(training, vocabulary, seed=1), args.steps):
         if step * POINTS % args.steps < POINTS:
-            scores = (
-                "{} {:.4f} {} to {}".format(name, *tagger.score(batch))
-                for name, batch in development.items()
-            )
-            print(f"Step {step}, {time.monotonic() - began:.0f} s:", ", ".join(scores), flush=True)
-            save_file(tagger.adapter(), args.adapter, {"version": "1"})
+            scores = (f"{name} {summary(network, batch)}" for name, batch in development.items())
+            print(f"Step {step}, {time.process_time():.0f} CPU s:", ", ".join(scores), flush=True)
+            args.weights.write_bytes(network.to_bytes())
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ def command(
     llm: Annotated[
         str | None,
         Option(
-            help="punctuation (no model), a GGUF, a folder or a hub repo.",
+            help="builtin (small, no download), a GGUF, a folder or a hub repo.",
             show_default="DiarizationLM-Gemma-4-E4B-v1, a download of 5.3 GB",
         ),
     ] = None,
@@ -45,7 +45,7 @@ def command(
         bool, Option("--overwrite", help="Replace an earlier result, keeping a copy.")
     ] = False,
 ) -> None:
-    """Mend speaker labels with a language model. The words and their times stay as they are."""
+    """Mend speaker labels from the text. The words and their times stay as they are."""
     from sat import progress
     from sat.files import check_writable
     from sat.refining.files import Task, tasks

@@ -1,4 +1,4 @@
-"""Mending speaker labels with a language model."""
+"""Mending speaker labels from the text."""
 
 from sat.extras import require_refine
 

@@ -22,8 +22,8 @@ DEFAULT = hub.Pinned(
 )
 DEFAULT_REPO = DEFAULT.repo
 DEFAULT_BYTES = 5_300_000_000
-[PUNCTUATION] = NAMES = ["punctuation"]  # Even beside a file of that name.
-ENGLISH_ONLY = (DEFAULT_REPO,)
+BUILTIN = "builtin"
+NAMES = (BUILTIN,)  # These name refiners, even beside a file of the same name.
 FOLDER_FILES = ("*.json", "*.safetensors", "*.model")
 
 
@@ -35,24 +35,27 @@ class Plan:
 
 def plan(llm: StrPath | None = None) -> Plan:
     """What would refine, and what it would first download. Nothing is loaded or fetched."""
-    name = llm or _default_offline()
-    if name in ENGLISH_ONLY:
+    name = llm or (DEFAULT_REPO if _can_have_default() else BUILTIN)
+    if name == DEFAULT_REPO:
         require("llm", "llama_cpp")
     return Plan(str(name), DEFAULT_BYTES if name == DEFAULT_REPO and not DEFAULT.cached() else 0)
 
 
 def default(device: str = "cpu") -> str:
-    """The published model, fetched now, or what stands in for it."""
-    if _default_offline() == PUNCTUATION:
-        progress.notice("Refining by punctuation alone. The llm extra adds models that mend more.")
-        return PUNCTUATION
-    return DEFAULT_REPO
-
-
-def _default_offline() -> str:
+    """The published model, fetched now, or else the builtin one."""
     if find_spec("llama_cpp") is None:
-        return PUNCTUATION
-    return DEFAULT_REPO
+        progress.notice("The llm extra isn't installed, so the small builtin refiner is used.")
+        return BUILTIN
+    _llama_device(device)
+    if DEFAULT.fetch_unless_refused("--llm builtin is a small refiner that needs no download."):
+        return DEFAULT_REPO
+    progress.notice("The hub refuses DiarizationLM, so the small builtin refiner is used.")
+    return BUILTIN
+
+
+def _can_have_default() -> bool:
+    installed = find_spec("llama_cpp") is not None
+    return installed and (DEFAULT.cached() is not None or not DEFAULT.refused_lately())
 
 
 def check_choice(name: str, value: str, choices: Collection[str]) -> None:

@@ -1,4 +1,4 @@
-"""Mending speaker labels with a language model, in each form that a transcript can have."""
+"""Mending speaker labels from the text, in each form that a transcript can have."""
 
 from __future__ import annotations
 
@@ -17,13 +17,14 @@ from loky import cpu_count
 from refine import evidence, tagged
 from refine.errors import RefineError
 from refine.prompts import named_format
+from refine.tagger import Tagger
 from sat import progress
 from sat.errors import SatError, as_sat_error
 from sat.extras import require_metrics
 from sat.files import StrPath
 from sat.formats.diarizationlm import parse_utterances
 from sat.layout.order import reading_order
-from sat.refining import baseline, models
+from sat.refining import models
 from sat.refining.documents import Document, checked, read_document, split_title
 from sat.refining.models import check_choice, find_model, load_model
 from sat.text.languages import MULTI
@@ -33,7 +34,7 @@ from sat.transcript import Transcript, Word
 if TYPE_CHECKING:
     from kaldi_stage.types import Runner
     from refine.model import LanguageModel
-    from refine.relabel import Outcome
+    from refine.relabel import Answer, Outcome, Question
 
 
 ENGLISH = 0.3  # English talk has over this share of common English words; other languages, less.
@@ -82,10 +83,13 @@ class Refiner:
         with as_sat_error(RefineError, "prompt format"):
             format = named_format(options.prompt_format) if options.prompt_format else None
         self._llm = llm = options.llm or models.default(options.device)
-        local = llm not in models.NAMES and Path(llm).exists()
+        local = llm != models.BUILTIN and Path(llm).exists()
         self._name = Path(llm).resolve().name if local else str(llm)
-        self._model: LanguageModel | None = None
-        if llm != models.PUNCTUATION:
+        self._english_only = llm in (models.BUILTIN, models.DEFAULT_REPO)
+        self._model: LanguageModel | Tagger
+        if llm == models.BUILTIN:
+            self._model = Tagger()
+        else:
             self._model = load_model(llm, options.threads or cpu_count(True), options.device)
             self._model.format = format or self._model.format
         self._document_lock, self._chunk_lock = threading.Lock(), threading.Lock()
@@ -93,7 +97,7 @@ class Refiner:
     @property
     def key(self) -> str:
         """Names all that a chunk's answer depends on, for storing answers."""
-        if self._model is None:
+        if isinstance(self._model, Tagger):
             return self._name
         path = find_model(self._llm).resolve()
         files = sorted(path.iterdir()) if path.is_dir() else [path]
@@ -149,7 +153,7 @@ class Refiner:
         return document
 
     def _bar(self, word: Word) -> float:
-        foreign = self._llm in models.ENGLISH_ONLY and word.language not in (None, "en")
+        foreign = self._english_only and word.language not in (None, "en")
         return math.inf if foreign else evidence.bar(word.speaker_confidence, self.options.sure)
 
     def _relabel(
@@ -162,8 +166,8 @@ class Refiner:
     ) -> Outcome:
         from refine import relabel
 
-        def each(ask: Callable[[Any], Any], asked: Sequence[Any]) -> Iterable[Any]:
-            def in_turn(question: Any) -> Any:
+        def each(ask: Callable[[Question], Answer], asked: Sequence[Question]) -> Iterable[Answer]:
+            def in_turn(question: Question) -> Answer:
                 with self._chunk_lock:
                     return ask(question)
 
@@ -171,13 +175,13 @@ class Refiner:
                 return map(in_turn, progress.track(asked, "Refining"))
             return run("refining", in_turn, asked)
 
-        if self._llm in models.ENGLISH_ONLY and not _is_english(words, language):
-            excuse = f"{self._name} is for English; --llm punctuation takes any language"
+        if self._english_only and not _is_english(words, language):
+            excuse = f"{self._name} was trained on English, and this text isn't"
             return relabel.Outcome(list(speakers), 0, excuse=excuse)
         decoder, gated = self.options.decoder, self.options.transfer == "gated"
         with self._document_lock, as_sat_error(RefineError, self._name):
-            if self._model is None:
-                outcome = relabel.by_proposal(baseline.propose, words, speakers, bars, gated)
+            if isinstance(self._model, Tagger):
+                outcome = relabel.by_proposal(self._model.propose, words, speakers, bars, gated)
             else:
                 outcome = relabel.relabel(self._model, words, speakers, bars, decoder, gated, each)
         for line in _moves(words, speakers, outcome.speakers) if self._show_moves else ():

@@ -182,7 +182,7 @@ def _merge(folder: Path, settings: Settings) -> Path:
 
 
 def _export(folder: Path, settings: Settings) -> Path:
-    from refine.export import write_gguf
+    from refine.training.export import write_gguf
 
     draft = folder / f".{GGUF}.draft"
     with (

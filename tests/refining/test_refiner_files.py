@@ -90,7 +90,7 @@ def openai(labels):
 
 def refine(tmp_path, name, text):
     (tmp_path / name).write_text(text)
-    command([tmp_path / name], tmp_path / "out", "punctuation")
+    command([tmp_path / name], tmp_path / "out", "builtin")
     return (tmp_path / "out" / name).read_text()
 
 
@@ -165,7 +165,7 @@ def test_a_folder_is_mirrored_and_a_bad_file_stops_no_other(tmp_path, capsys):
     (tmp_path / "unnamed.srt").write_text("1\n00:00:00,000 --> 00:00:01,000\nHello there\n")
     for overwrite in (False, True):
         with pytest.raises(typer.Exit):
-            command([tmp_path], out := tmp_path / "out", "punctuation", overwrite=overwrite)
+            command([tmp_path], out := tmp_path / "out", "builtin", overwrite=overwrite)
         made = [path.relative_to(out).as_posix() for path in sorted(out.rglob("[!.]*.*"))]
         assert [name for name in made if "/." not in f"/{name}"] == [
             "day2/typed.txt",
@@ -179,4 +179,4 @@ def test_a_folder_is_mirrored_and_a_bad_file_stops_no_other(tmp_path, capsys):
 def test_two_files_of_one_name_are_refused(tmp_path):
     paths = [tmp_path / "a/call.txt", tmp_path / "b/call.txt"]
     with pytest.raises(SatError, match="would replace"):
-        command(paths, tmp_path / "out", "punctuation")
+        command(paths, tmp_path / "out", "builtin")

@@ -68,27 +68,6 @@ def test_without_the_extra_one_line_says_how_to_install_it(monkeypatch):
         refine(TEXT, language_models.DEFAULT_REPO)
 
 
-def test_without_the_extra_the_default_is_punctuation(monkeypatch, notices):
-    monkeypatch.setitem(sys.modules, "llama_cpp", None)
-    assert language_models.plan() == language_models.Plan("punctuation", 0)
-    assert refine("<speaker:1> Wie geht es <speaker:2> dir? Sehr gut.") == (
-        "<speaker:1> Wie geht es dir? <speaker:2> Sehr gut."
-    )
-    assert "llm extra" in notices[0]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "<speaker:1> How are you? <speaker:2> Well, and I <speaker:1> Good. <speaker:2> Yes.",
-        "<speaker:1> any fever <speaker:2> no <speaker:1> and a cough",
-    ],
-    ids=["an interruption", "no punctuation"],
-)
-def test_punctuation_moves_nothing_without_evidence(text):
-    assert refine(text, "punctuation") == text
-
-
 @pytest.mark.parametrize("name", ["typo.gguf", "gone/typo.gguf", "./a/b", "/a/b", "mine/run", "a"])
 def test_a_mistyped_path_is_never_sent_to_the_hub(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

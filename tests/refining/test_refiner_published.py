@@ -12,6 +12,7 @@ from refine import prompts
 from sat.refining import models
 
 pytest.importorskip("llama_cpp", reason="needs the llm extra")
+pytest.importorskip("gguf", reason="needs the train extra")
 
 TEXT = "<speaker:1> How are you doing <speaker:2> today? I am well, thank you."
 
@@ -34,7 +35,7 @@ def test_the_default_is_fetched_and_run(gguf, mock_hub, monkeypatch, notices, de
     assert models.plan() == models.Plan(pin.repo, models.DEFAULT_BYTES)
     assert sat.refine(TEXT, decoder=decoder, threads=1) == TEXT
     download, summary = notices
-    assert pin.filename in download
+    assert pin.filename in download and "--llm builtin" in download
     assert "1 of 1 chunks had a bad completion" in summary  # Random weights copy nothing.
     assert models.plan() == models.Plan(pin.repo, 0)
 
@@ -61,4 +62,4 @@ def test_another_language_is_left_alone(gguf, monkeypatch, notices):
     )
     german = "<speaker:1> Wie geht es <speaker:2> dir? Sehr gut, danke."
     assert sat.refine(german, models.DEFAULT_REPO) == german
-    assert "is for English" in notices[-1]
+    assert "trained on English" in notices[-1]
