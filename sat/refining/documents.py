@@ -13,10 +13,11 @@ from sat.formats import native, srt, vtt
 from sat.formats.diarizationlm import parse_utterances
 from sat.formats.imports import transcripts, words
 from sat.formats.imports.spelling import split_words
-from sat.layout.cues import Cue
+from sat.layout.cues import PAUSE, Cue
+from sat.layout.order import OVERLAP
 from sat.layout.passages import shown_name
 from sat.refining.vendors import with_speakers
-from sat.transcript import Transcript
+from sat.transcript import Transcript, Word
 
 # Ours or another tool's, DiarizationLM's parsed JSON, or tagged text.
 Document = Transcript | dict[str, Any] | str
@@ -99,12 +100,24 @@ def _captions(refined: Transcript, path: Path) -> str:
 
 
 def _cues(refined: Transcript, path: Path, named: bool) -> Iterator[Cue]:
-    """The file's own cues, each split where its speaker changes."""
-    remaining = iter(refined.words)
+    for run in _cue_words(refined, path):
+        label = f"{shown_name(speaker)}: " if (speaker := run[0].speaker) and named else ""
+        line = label + "".join(word.text for word in run).strip()
+        yield Cue(run[0].start, run[-1].end, speaker, (line,), 0.0)
+
+
+def _cue_words(refined: Transcript, path: Path) -> list[list[Word]]:
+    """The file's own cues. Words that moved join their new speaker's cue, if it is next to them."""
+    remaining, last_moved = iter(refined.words), False
+    runs: list[list[Word]] = []
     for segment in sorted(transcripts.read_captions(path), key=lambda each: each.start or 0.0):
         own = [next(remaining) for _ in split_words(segment.text)]
         for speaker, group in groupby(own, lambda word: word.speaker):
-            run = list(group)
-            label = f"{shown_name(speaker)}: " if named and speaker else ""
-            line = label + "".join(word.text for word in run).strip()
-            yield Cue(run[0].start, run[-1].end, speaker, (line,), 0.0)
+            run, moved = list(group), speaker != (segment.speaker or None)
+            goes_on = runs and runs[-1][-1].speaker == speaker and (moved or last_moved)
+            if goes_on and -OVERLAP < run[0].start - runs[-1][-1].end < PAUSE:
+                runs[-1] += run
+            else:
+                runs.append(run)
+            last_moved = moved
+    return runs

@@ -137,7 +137,7 @@ def test_captions_keep_their_cues_and_their_way_of_naming(name, head, cue, tmp_p
     words = sat.load(tmp_path / "out" / name).words
     assert [(w.text.strip(), w.speaker[0]) for w in words] == list(zip(TEXTS, RIGHT, strict=True))
     assert ("<v " in written) == ("<v " in cue) and written.startswith(head)
-    assert all(f"\n{clock(run.start)}" in written for run in runs(LATE))
+    assert written.count("-->") == 3 and f"\n{clock(0)}" in written and f"> {clock(16)}" in written
 
 
 def test_a_file_with_nothing_to_mend_is_copied(tmp_path):
