@@ -70,7 +70,8 @@ def linked(transcript: Transcript, path: Path) -> Transcript:
         return transcript
     names = [name for name, _ in sound_files(transcript)]
     beside = [source.path.parent / Path(name).name for name in names if source.path]
-    known = [*_ways(path, [*find_recording(transcript), *beside]), *_present_links(path)]
+    files = find_recording(transcript) or (*transcript.inputs, *beside)
+    known = [*_ways(path, files), *_present_links(path)]
     links: list[str] = []
     for name in names:  # Two tracks can have one name, in two folders.
         fitting = (way for way in known if PurePosixPath(way).name == name and way not in links)
