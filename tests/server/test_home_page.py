@@ -401,7 +401,7 @@ def test_refining_asks_before_a_download_and_can_do_without(tab, expect, tmp_pat
         tab.get_by_label("Tagged text").fill(WRONG)
         tab.get_by_role("button", name="Refine").click()
         assert re.match(r"Download DiarizationLM\S* \(5.3 GB\)\?", questions[0])
-        tab.get_by_label("Refiner").select_option(label="Punctuation alone, with no model")
+        tab.get_by_label("Refiner").select_option(label="Built-in model")
         tab.get_by_role("button", name="Refine").click()
         expect(tab.locator("#turns mark").first).to_have_text("today?")
         hub.setblocking(False)

@@ -5,8 +5,7 @@ import { attempt } from "parts.js";
 import { ask } from "server.js";
 import { follow, forget } from "tasks.js";
 
-const TITLES = { builtin: "Built-in model", punctuation: "Punctuation alone, with no model" };
-const titleOf = ({ name }) => TITLES[name] ?? name.split(/[/\\]/).pop();
+const titleOf = ({ name }) => (name === "builtin" ? "Built-in model" : name.split(/[/\\]/).pop());
 const sizeOf = ({ download_bytes: bytes }) => (bytes < 1e9 ? `${Math.round(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`);
 
 export function bindRefining() {
