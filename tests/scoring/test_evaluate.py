@@ -11,6 +11,7 @@ import sat
 from sat import SatError, Transcript, Turn, Word
 from sat.cli import app
 from sat.store.receipts import Exports, Written
+from sat.store.transactions import transaction
 
 STM = "{0} 1 Host 0 4 Is it on?\n{0} 1 Guest 4 10 It is.\n"
 TURNS = Turn(0, 5, "1"), Turn(5, 10, "2")  # One second of ten is confused.
@@ -121,10 +122,9 @@ def test_aligned_words_and_the_commonest_errors_are_shown():
 
 
 def test_an_output_left_from_other_settings_is_named(caplog):
-    exports = Exports(Path("hyp/a"))
-    exports.write(
-        {"json": (transcript("a").render("json"), Written("x", job="old"))}, [], job="new"
-    )
+    contents = {"json": (transcript("a").render("json"), Written("x", job="old"))}
+    with transaction([Path("hyp")]) as change:
+        Exports(Path("hyp/a")).write(change, contents, [], job="new")
     sat.evaluate("ref", "hyp")
     assert caplog.messages == [
         f"Left from a run with other settings, but scored: {Path('hyp/a.json')}"
