@@ -38,7 +38,7 @@ _MODEL_NAMES = {
     "model": r"(?i)auto|careful|parakeet|turbo|(tiny|base|small|medium)(\.en)?"
     r"|large(-v\d)?(-turbo)?",
     "embedder": r"auto|campplus|builtin",
-    "llm": r"builtin|punctuation",
+    "llm": r"builtin",
 }
 _TERMS_FILE = re.compile(r"[^,]*\.(txt|csv|tsv)", re.IGNORECASE)
 _NO_BEARING = ("threads", "state", "sample_rate")

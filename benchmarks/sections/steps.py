@@ -30,6 +30,7 @@ from sat.words.parakeet.networks import Networks
 
 ALL = "every step"
 SETS = {"calls": "wer", "meetings": "cpwer", "overlap": "cpwer", "faint": "cpwer"}
+WHISPER = "meetings by base"  # The second pass is Whisper's alone.
 EXAMPLE = HERE.parent / "examples" / "conversation.opus"
 FAINT_DECIBELS = 40  # by which "faint" lowers the example's guest
 # Each step's function, and what stands in for it when the step is off.
@@ -47,18 +48,20 @@ STEPS: dict[str, tuple[str, Callable[..., Any]]] = {
 
 
 def measure(bench: Bench) -> Iterator[Result]:
-    pipeline = sat.Pipeline(embedder=bench.campplus, language="en", threads=1)
-    parakeet = pipeline.models.recognisers.for_language("en")
-    for case in bench.chosen("cases", SETS):
-        files = [EXAMPLE] if case == "faint" else bench.files(case)
+    for case in bench.chosen("cases", [*SETS, WHISPER]):
+        model = "base" if case == WHISPER else "auto"
+        pipeline = sat.Pipeline(model=model, embedder=bench.campplus, language="en", threads=1)
+        recogniser = pipeline.models.recognisers.for_language("en")
+        files = [EXAMPLE] if case == "faint" else bench.files(case.split()[0])
+        steps = [step for step in STEPS if (step == "second pass") == (case == WHISPER)]
         spent: dict[str, float] = defaultdict(float)
         with ExitStack() as stack:  # The runs share their working state and encoded frames.
             state = stack.enter_context(tempfile.TemporaryDirectory())
             stack.enter_context(patch.dict(os.environ, SAT_STATE=state))
             stack.enter_context(patch.object(Networks, "encode", _remembering(Networks.encode)))
-            for step in (ALL, *bench.chosen("systems", STEPS)) if files else ():
-                key = parakeet.key + " without gaps" * (step == "gap search")
-                with _switched(step, spent), patch.object(parakeet, "key", key):
+            for step in (ALL, *bench.chosen("systems", steps)) if files else ():
+                key = recogniser.key + " without gaps" * (step == "gap search")
+                with _switched(step, spent), patch.object(recogniser, "key", key):
                     out, start = bench.outputs("steps", step, case), time.process_time()
                     out.mkdir(parents=True, exist_ok=True)
                     for file in files:
@@ -115,15 +118,17 @@ def _with_faint_guest(file: Path) -> Floats:
 
 def report(results: Results) -> str:
     columns = [*SETS.items(), *((case, "wder") for case in ("calls", "meetings", "overlap"))]
-    columns.append(("meetings", "full"))  # DER
+    columns += [("meetings", "full"), (WHISPER, "cpwer"), (WHISPER, "wder")]  # "full" is DER
     cpu: dict[str, float] = defaultdict(float)
+    whole: dict[str, float] = defaultdict(float)
     for run in results.values():
         cpu[run.system] += run.cpu
+        whole[run.system] += results[ALL, run.case].cpu
     rows = [
         (
             step if step == ALL else f"without {step}",
             *(percent(results.get((step, case)), name) for case, name in columns),
-            f"{100 * cpu[step] / cpu[ALL]:.1f}",
+            f"{100 * cpu[step] / whole[step]:.1f}",
         )
         for step in cpu
     ]

@@ -1,6 +1,6 @@
-"""Which passages the second pass recognises again.
+"""Which passages are recognised again.
 
-A recogniser follows one voice at a time, and sometimes none. The diarizer's turns say who else
+Whisper follows one voice at a time, and sometimes none. The diarizer's turns say who else
 spoke, and a turn that is recognised by itself has that person as its main voice.
 """
 
@@ -29,7 +29,6 @@ SHORTEST_REPLY = 0.25  # A region with no word at all is tried again if it is th
 SHORTEST_SKIP = 0.8  # ...and a stretch between words, if it is this long.
 SHORTEST_OVERLAP = 0.5
 LEAD = 0.3  # seconds before a region in which its first word may lie
-CONTEXT = 2.0  # seconds of the same turn that are included on either side
 
 
 @dataclass(frozen=True)
@@ -45,27 +44,22 @@ def choose(
     regions: Sequence[Region],
     words: Sequence[Word],
     turns: Sequence[Turn],
-    with_context: bool,
-    with_overlap: bool = True,
 ) -> list[Passage]:
-    """Each speaker's part in speech that got no words, and in overlapped speech if wanted."""
+    """Each speaker's part in speech that got no words, and in overlapped speech."""
     speech = merge_intervals((region.start, region.end) for region in regions)
     missed = _without_words(speech, words)
-    crowded = intersect(overlaps(turns), speech)
-    wanted = merge_intervals([*missed, *crowded]) if with_overlap else subtract(missed, crowded)
-    context, margin = (CONTEXT, MARGIN) if with_context else (0.0, REACH / 2)
+    wanted = merge_intervals([*missed, *intersect(overlaps(turns), speech)])
     passages = []
     for speaker, own in spans_by_speaker(turns).items():
         parts = at_least(intersect(own, wanted), SHORTEST_REPLY)
-        widened = merge_intervals((start - context, end + context) for start, end in parts)
         inner = at_least(((start + REACH, end - REACH) for start, end in own), 0)
         passages += [
             Passage(region, speaker, covers(inner, region.start), covers(inner, region.end))
-            for region in find_regions(samples, np.array(intersect(own, widened)), margin)
+            for region in find_regions(samples, np.array(parts), REACH / 2)
         ]
     anyone = merge_intervals((turn.start, turn.end) for turn in turns)
     unclaimed = np.array(at_least(subtract(missed, anyone), SHORTEST_REPLY))
-    return passages + [Passage(r, None) for r in find_regions(samples, unclaimed, margin)]
+    return passages + [Passage(r, None) for r in find_regions(samples, unclaimed, REACH / 2)]
 
 
 def cut_openings(

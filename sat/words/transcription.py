@@ -1,6 +1,6 @@
 """A recording's words: choose the language, recognise the speech, then make the later passes."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -96,13 +96,8 @@ def _recognise(
     windows = pack(regions, recogniser.longest_clip)
     first = _first_pass(samples, windows, recogniser, request, run)
     words, used = [word for own in first for word in own], [recogniser]
-    passages = second_pass.choose(
-        samples, regions, words, turns(), not recogniser.pads_clips, not recogniser.follows_speakers
-    )
-    if request.translate:  # Two translations of one phrase differ, so they can't be joined.
-        silent = [region for region, own in zip(regions, first, strict=True) if not own]
-        passages = [second_pass.Passage(region, None) for region in silent]
-    words = _second_pass(samples, words, passages, turns(), recogniser, request, run)
+    if not recogniser.follows_speakers:
+        words = _second_pass(samples, words, regions, turns(), recogniser, request, run)
     words = mend_joins(words, [window.regions[0].start for window in windows], turns())
     if recogniser.follows_speakers:
         words = overlap.recognise(samples, words, regions, turns(), recogniser, request, run)
@@ -135,15 +130,19 @@ def _first_pass(
 def _second_pass(
     samples: Samples,
     words: Sequence[Word],
-    passages: Sequence[second_pass.Passage],
+    regions: Sequence[Region],
     turns: Sequence[Turn],
     recogniser: Recogniser,
     request: Request,
     run: Runner,
 ) -> list[Word]:
-    wanted = [passage.region for passage in passages]
-    alone = [Chunk((region,)) for region in wanted]
-    chunks = pack(wanted, recogniser.longest_clip) if recogniser.pads_clips else alone
+    if request.translate:  # Two translations of one phrase differ, so they can't be joined.
+        middles = sorted(map(middle, words))
+        empty = [r for r in regions if bisect_left(middles, r.start) == bisect_left(middles, r.end)]
+        passages = [second_pass.Passage(region, None) for region in empty]
+    else:
+        passages = second_pass.choose(samples, regions, words, turns)
+    chunks = pack([passage.region for passage in passages], recogniser.longest_clip)
     second = hear(samples, chunks, recogniser, replace(request, again=True), run, "rechecking")
     return join(words, list(zip(passages, second, strict=True)), turns)
 

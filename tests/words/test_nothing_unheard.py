@@ -72,10 +72,9 @@ def test_a_vocabulary_that_whisper_cuts_short_gets_a_notice(small, line):
 def test_only_unheard_and_overlapped_parts_of_turns_are_heard_again():
     turns = [Turn(0, 20, "A"), Turn(10, 11, "B"), Turn(22, 22.5, "B")]
     regions = [Region(0, 20, 0, 0.2), Region(22, 22.5, 0.2, 0.2), Region(24, 25, 0.2, 0.2)]
-    chosen = second_pass.choose(pause(26), regions, timed("a " * 66, 0), turns, with_context=True)
+    chosen = second_pass.choose(pause(26), regions, timed("a " * 66, 0), turns)
     spans = [(each.speaker, each.region.start, each.region.end) for each in chosen]
-    around = 10 - second_pass.CONTEXT, 11 + second_pass.CONTEXT
-    assert spans == [("A", *around), ("B", 10, 11), ("B", 22, 22.5), (None, 24, 25)]
+    assert spans == [("A", 10, 11), ("B", 10, 11), ("B", 22, 22.5), (None, 24, 25)]
 
 
 def test_a_second_pass_adds_only_what_is_new_and_sure():

@@ -57,7 +57,7 @@ class Parakeet:
         terms = self._terms(request.vocabulary)
         if request.target:
             return [self._follow(clip, terms, request.target) for clip in clips]
-        return [self._recognise(clip, terms, request.again) for clip in clips]
+        return [self._recognise(clip, terms) for clip in clips]
 
     def locate(self, clip: Floats, phrases: Sequence[Phrase]) -> Floats:
         """[words, 3]: the start, end and chance of given words, by forced alignment."""
@@ -66,11 +66,11 @@ class Parakeet:
     def unused_terms(self, vocabulary: str) -> str:
         return ""
 
-    def _recognise(self, clip: Floats, terms: Match, again: bool) -> list[Word]:
+    def _recognise(self, clip: Floats, terms: Match) -> list[Word]:
         """The features are normalised over the clip, which goes wrong in a short one that has
         no pause or has digital silence. So it gets noise on each side, and more tries if unsure.
         """
-        if again or len(clip) > SHORT_CLIP * RATE or not clip.any():
+        if len(clip) > SHORT_CLIP * RATE or not clip.any():
             return self._decode(clip, terms)
         tries: list[list[Word]] = []
         for level in PADDING_LEVELS:
