@@ -16,7 +16,7 @@ FLAGS: dict[str, Flag] = {
     "voices": (Path, "FILE", SPEAKERS, "Name the speakers whom `sat enroll` put in this file."),
     "captions": (Path, "FILE", SPEAKERS, "Name them from Zoom's or Teams' captions, or a folder."),
     "refine": (bool, "", SPEAKERS, "Mend speaker changes with a language model."),
-    "llm": (str, "MODEL", SPEAKERS, "That model: a GGUF file, a folder or a hub repository."),
+    "llm": (str, "MODEL", SPEAKERS, "That model: builtin, a GGUF file, a folder or a hub id."),
     "model": (
         str,
         "MODEL",

@@ -81,6 +81,8 @@ def revise(first: Sequence[Word], second: Sequence[Word]) -> list[Word]:
         elif not old:
             inside = 0 < a < len(ours) and _confidence(new) > LEAST_NEW
             block = _doubted(_inserted(new, ours[a - 1], ours[a])) if inside else []
+            if inside and not block:  # With no time for them, the word before shows the dispute.
+                revised[-1:] = _doubted(revised[-1:])
         elif new:
             surer = _confidence(new) > _confidence(old)
             block = _doubted(_in_place_of(old, new) if surer else old)

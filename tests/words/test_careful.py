@@ -36,6 +36,7 @@ def timed(text, start=0.0):
         ("It is not sore.*", "It is sore.", "It is [not] sore."),
         ("It is a fascia.*", "It is a", "It is a [fascia.]"),
         ("It is sore.*", "It is not sore.", "It is [not] sore."),
+        ("It is sore.*", "It is not very sore.", "It [is] sore."),
         ("It is sore.*", "It is sore. Thank you.", "It is sore."),
         ("Is it* sore?", "", "[Is] [it] [sore?]"),
         ("It was he* said.", "It was I said.", "It was [I] said."),
