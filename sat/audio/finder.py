@@ -70,7 +70,10 @@ def remember_recording(folder: Path, files: Iterable[Path], sha256: str | None =
         with suppress(OSError, SatError):  # They can do without.
             path = file.parent.resolve() / file.name
             location = Location([_step(name) for name in path.parts[1:]], path.drive, _stamp(path))
-            note, content = _note(folder, sha256 or _hash(path)), msgspec.json.encode(location)
+            note, content = (
+                _note(folder, sha256 or _hash(path) or ""),
+                msgspec.json.encode(location),
+            )
             if not note.exists() or note.read_bytes() != content:
                 write_atomic(note, content, sources=[file])
 
@@ -113,11 +116,11 @@ def _stamp(path: Path) -> tuple[int, int]:
     return status.st_size, status.st_mtime_ns
 
 
-def _hash(path: Path) -> str:
+def _hash(path: Path) -> str | None:
     with suppress(OSError, ValueError):  # A place that can't be read doesn't hold the recording.
         if path.is_file():
             return _content_hash(path.resolve(), _stamp(path), path.stat().st_ctime_ns)
-    return ""
+    return None
 
 
 @lru_cache(256)

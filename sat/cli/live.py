@@ -10,7 +10,9 @@ from sat.cli.transcribe import Formats
 from sat.options import Options
 
 
-@with_options("track", "channels", "words", "turns", "speech", "xvectors", "segments", "translate")
+@with_options(
+    "track", "channels", "words", "turns", "speech", "xvectors", "segments", "translate", "captions"
+)
 def command(
     options: Options,
     source: Annotated[
