@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import count, pairwise
 from pathlib import Path
 
@@ -123,8 +122,17 @@ class Pseudonymiser:
 
 
 def _copied(word: Word, speakers: Mapping[str, str]) -> Word:
-    speaker, language = word.speaker and speakers[word.speaker], _language(word.language)
-    return replace(word, speaker=speaker, acoustic_speaker=None, language=language)
+    return Word(
+        word.text,
+        word.start,
+        word.end,
+        word.speaker and speakers[word.speaker],
+        word.confidence,
+        word.speaker_confidence,
+        language=_language(word.language),
+        keep=word.keep,
+        estimated=word.estimated,
+    )
 
 
 def _numbered(name: str, separator: str) -> Iterator[str]:

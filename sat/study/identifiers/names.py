@@ -60,20 +60,14 @@ class Names(Phrases):
 
     def hides_in(self, label: str) -> bool:
         """Whether a name is run into other letters, as Anna is in `interviewannafinal`."""
-        found, lexicon = self._split(label), english()
-        letters = "".join(token.key for token in found)
-        unknown = [  # for each letter; there is no Pat in "Patient"
-            token.key not in lexicon.words and token.key not in lexicon.names
-            for token in found
-            for _ in token.key
-        ]
-        return any(
-            any(unknown[start:end]) for start, end, _ in _within(letters, self._wholes, least=3)
-        ) or any(
-            self._holds_short_name(token.key)
-            for token in found
-            if token.key not in lexicon.words and token.key not in lexicon.names
-        )
+        keys, lexicon = [token.key for token in self._split(label)], english()
+        # There is no Pat in "Patient", so a name must touch a word that is not English.
+        unknown = {key for key in keys if key not in lexicon.words and key not in lexicon.names}
+        by_letter = [key in unknown for key in keys for _ in key]
+        hits = _within("".join(keys), self._wholes, least=3)
+        if any(any(by_letter[start:end]) for start, end, _ in hits):
+            return True
+        return any(map(self._holds_short_name, unknown))
 
     def _holds_short_name(self, key: str) -> bool:
         """Two letters occur by chance, so they count only at an end or between two words."""

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from sat.study.identifiers import entities, patterns
@@ -54,7 +55,8 @@ class Survey:
     """Reads any number of transcripts, and then says what the list lacks."""
 
     def __init__(self, entries: Sequence[Entry], names: Names) -> None:
-        self._entries, self._names = entries, names
+        self._entries = entries
+        self._listed_in = cache(lambda each: tuple(names.find(*each[:3])))
         self._texts = Counter[_Text]()
         self._relatives = Relatives(entries)
         self._pseudonyms = {entry.new for entry in entries}
@@ -95,7 +97,7 @@ class Survey:
         names = Names(suggested.entries)
         counts, examples, copies = Counter[str](), dict[str, str](), dict[_Text, None]()
         for each, times in self._texts.items():
-            found = (self._names.find(*each[:3]), names.find(*each[:3]))
+            found = (self._listed_in(each), names.find(*each[:3]))
             chosen = [
                 f for f in longest_first(f for own in found for f in own) if not f.entry.keeps
             ]
@@ -114,7 +116,7 @@ class Survey:
     ) -> Iterator[tuple[str, str]]:
         """The text and kind of each span that the list doesn't cover. Rules go before `found`."""
         for each, named in zip(texts, found, strict=True):
-            listed = {at for f in self._names.find(*each[:3]) for at in range(f.start, f.end)}
+            listed = {at for f in self._listed_in(each) for at in range(f.start, f.end)}
             listed |= {at for f in re.finditer(r"\[.*?\]", each.text) for at in range(*f.span())}
             spans = patterns.find(
                 re.sub(r"\[.*?\]", lambda f: "|" * len(f[0]), each.text), each.language
