@@ -1,11 +1,11 @@
 """`sat link`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from sat.cli.transcripts import Paths, counted
+from sat.cli.voices import Backend, Embedder, Threads
 from sat.options import Device
 
 
@@ -14,12 +14,10 @@ def command(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show who would be linked, and write nothing.")
     ] = False,
-    embedder: Annotated[
-        str, typer.Option(help="The speaker network: auto, campplus, builtin or an ONNX file.")
-    ] = "auto",
-    backend: Annotated[Path | None, typer.Option(help="A trained or imported bundle.")] = None,
+    embedder: Embedder = "auto",
+    backend: Backend = None,
     device: Annotated[Device, typer.Option(help="Where the network runs.")] = "cpu",
-    threads: Annotated[int | None, typer.Option(min=1, show_default="every core")] = None,
+    threads: Threads = None,
 ) -> None:
     """Give one voice one label in every transcript, so that a person is named once."""
     from sat.cli.console import printable, say

@@ -14,6 +14,11 @@ VoicesOption = Annotated[
     Path | None,
     typer.Option(help="The file of voices.", show_default="voices.json in your data folder"),
 ]
+Embedder = Annotated[
+    str, typer.Option(help="The speaker network: auto, campplus, builtin or an ONNX file.")
+]
+Backend = Annotated[Path | None, typer.Option(help="A trained or imported bundle.")]
+Threads = Annotated[int | None, typer.Option(min=1, show_default="every core")]
 
 
 def enroll(
@@ -36,12 +41,10 @@ def enroll(
     speaker: Annotated[
         str | None, typer.Option(help="Their label in that transcript.", show_default="NAME")
     ] = None,
-    embedder: Annotated[
-        str, typer.Option(help="The speaker network: auto, campplus, builtin or an ONNX file.")
-    ] = "auto",
-    backend: Annotated[Path | None, typer.Option(help="A trained or imported bundle.")] = None,
+    embedder: Embedder = "auto",
+    backend: Backend = None,
     device: Annotated[Device, typer.Option(help="Where the networks run.")] = "cpu",
-    threads: Annotated[int | None, typer.Option(min=1, show_default="every core")] = None,
+    threads: Threads = None,
 ) -> None:
     """Learn a person's voice, so that --voices names them in other recordings."""
     from kaldi_stage.types import RATE
