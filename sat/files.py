@@ -15,6 +15,7 @@ import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
+from hashlib import file_digest
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO
@@ -63,6 +64,14 @@ def read_text(path: Path, opening: str = "") -> str:
     except OSError as error:
         raise SatError(f"{path}: {error.strerror}") from None
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def file_hash(path: Path) -> str:
+    """Empty if there is no such file."""
+    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises if the name is too long)
+        return ""
+    with path.open("rb") as stream:
+        return file_digest(stream, "sha256").hexdigest()
 
 
 def write_atomic(

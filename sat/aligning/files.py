@@ -11,12 +11,11 @@ from sat import progress
 from sat.audio.finder import find_recording
 from sat.audio.folders import MEDIA_SUFFIXES
 from sat.errors import SatError
-from sat.files import write_atomic
+from sat.files import file_hash, write_atomic
 from sat.formats import format_of, is_export, native
 from sat.formats.imports.transcripts import is_captions, recording_stem
 from sat.store.folders import is_transcript
 from sat.store.receipts import beside
-from sat.store.transactions import file_hash
 
 TEXT_SUFFIXES = (".docx", ".md", ".txt", ".vtt", ".srt")  # In a folder, the first is preferred.
 

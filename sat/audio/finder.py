@@ -16,7 +16,7 @@ from pathlib import Path
 import msgspec
 
 from sat.errors import SatError
-from sat.files import write_atomic
+from sat.files import file_hash, write_atomic
 from sat.transcript import Transcript
 
 
@@ -125,5 +125,4 @@ def _hash(path: Path) -> str | None:
 
 @lru_cache(256)
 def _content_hash(path: Path, *version: object) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+    return file_hash(path)

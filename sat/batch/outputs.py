@@ -16,12 +16,12 @@ from sat.audio.finder import remember_recording
 from sat.batch.plan import Item
 from sat.batch.report import Row, describe, impersonal
 from sat.errors import SatError
-from sat.files import check_writable
+from sat.files import check_writable, file_hash
 from sat.formats import is_export, native, render_at
 from sat.layout.style import PLAIN, Style
 from sat.runtime.state import digest
 from sat.store.receipts import Exports, Written
-from sat.store.transactions import Transaction, file_hash, recover, transaction
+from sat.store.transactions import Transaction, recover, transaction
 from sat.store.writer import export
 from sat.transcript import Transcript
 

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from hashlib import file_digest
 from pathlib import Path, PureWindowsPath
 from typing import TypeVar
 
@@ -14,6 +13,7 @@ from sat.audio.folders import walk_media
 from sat.audio.media import track_titles
 from sat.batch.manifest import Entry, read_manifest
 from sat.errors import SatError
+from sat.files import file_hash
 from sat.formats import FORMATS
 from sat.formats.ids import field_id
 from sat.options import Options
@@ -192,8 +192,7 @@ def _settled(
 
 def _hash(file: Path) -> str | None:
     try:
-        with file.open("rb") as stream:
-            return file_digest(stream, "sha256").hexdigest()
+        return file_hash(file) or None
     except OSError:
         return None  # It fails in its turn.
 

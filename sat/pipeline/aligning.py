@@ -16,13 +16,12 @@ from sat.aligning.merging import Changes
 from sat.aligning.speakers import labels_shown
 from sat.audio.finder import find_recording, remember_recording
 from sat.errors import SatError
-from sat.files import StrPath, check_writable
+from sat.files import StrPath, check_writable, file_hash
 from sat.formats import native
 from sat.formats.imports.documents import plain_lines
 from sat.formats.imports.typed import Passage, parse_passages, read_passages
 from sat.options import Keywords, Options
 from sat.store.folders import own_file
-from sat.store.transactions import file_hash
 from sat.store.writer import editing
 from sat.transcript import Transcript
 

@@ -14,10 +14,10 @@ from typing import Any
 import msgspec
 
 from sat.errors import SatError
-from sat.files import Sources
+from sat.files import Sources, file_hash
 from sat.formats import FORMATS, format_of, is_export
 from sat.layout.style import PLAIN, Style
-from sat.store.transactions import HIDDEN, Transaction, content_hash, file_hash
+from sat.store.transactions import HIDDEN, Transaction, content_hash
 from sat.transcript import Transcript
 
 VERSION = 2

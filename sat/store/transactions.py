@@ -14,7 +14,7 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from hashlib import file_digest, sha256
+from hashlib import sha256
 from pathlib import Path
 
 import msgspec
@@ -22,7 +22,15 @@ from filelock import FileLock
 
 from sat import progress
 from sat.errors import SatError
-from sat.files import Sources, check_writable, keep_copy, replacing, write_atomic, writing
+from sat.files import (
+    Sources,
+    check_writable,
+    file_hash,
+    keep_copy,
+    replacing,
+    write_atomic,
+    writing,
+)
 
 HIDDEN = ".sat"
 CHANGE = Path(HIDDEN, "change")
@@ -47,14 +55,6 @@ _held = _Held()
 
 def content_hash(content: bytes) -> str:
     return sha256(content).hexdigest()
-
-
-def file_hash(path: Path) -> str:
-    """Empty if there is no such file."""
-    if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises if the name is too long)
-        return ""
-    with path.open("rb") as stream:
-        return file_digest(stream, "sha256").hexdigest()
 
 
 @contextmanager

@@ -16,13 +16,14 @@ from kaldi_stage.types import Samples
 from sat import progress
 from sat.audio.finder import find_recording, remember_recording
 from sat.errors import SatError
+from sat.files import file_hash
 from sat.formats import is_export, render, render_at
 from sat.formats.imports.transcripts import load
 from sat.layout.style import PLAIN, Style
 from sat.store import reports, tables
 from sat.store.folders import own_file, stem_of
 from sat.store.receipts import Exports, Written, beside
-from sat.store.transactions import Transaction, content_hash, file_hash, transaction
+from sat.store.transactions import Transaction, content_hash, transaction
 from sat.transcript import Transcript
 
 

@@ -12,11 +12,10 @@ from starlette.exceptions import HTTPException
 
 from sat.audio.finder import find_recording
 from sat.errors import SatError
-from sat.files import write_atomic
+from sat.files import file_hash, write_atomic
 from sat.formats import native
 from sat.runtime import state
 from sat.server.library.folder import Library, free
-from sat.store.transactions import file_hash
 from sat.store.writer import backups, belongings, editing
 
 VERSION = 1

@@ -12,12 +12,12 @@ from sat.aligning.files import TEXT_SUFFIXES, Task
 from sat.audio import probe
 from sat.audio.finder import find_recording, remember_recording
 from sat.errors import SatError
+from sat.files import file_hash
 from sat.formats.imports import transcripts
 from sat.pipeline.aligning import Aligner, read_text
 from sat.server.library.folder import Library, free
 from sat.server.library.recordings import header, identical, transcripts_of, untranscribed
 from sat.server.site import Site
-from sat.store.transactions import file_hash
 from sat.store.writer import editing
 from sat.transcript import Transcript
 

@@ -10,10 +10,10 @@ from sat.audio import open_recording
 from sat.audio.finder import find_recording, remember_recording, tracks
 from sat.editor import sound
 from sat.errors import SatError
-from sat.files import Stamp, stamp_of, write_atomic
+from sat.files import Stamp, file_hash, stamp_of, write_atomic
 from sat.formats.imports.transcripts import load
 from sat.server.library.folder import Library, free
-from sat.store.transactions import content_hash, file_hash
+from sat.store.transactions import content_hash
 from sat.transcript import Transcript
 
 
