@@ -19,6 +19,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from glob import glob
 from pathlib import Path
 
 import numpy as np
@@ -191,7 +192,8 @@ class Observer:
         self.killed = False
 
     def __call__(self, child: psutil.Process) -> None:
-        done = sum(1 for _ in (self._work / "out").rglob("*.srt"))
+        # Unlike rglob, this skips the hidden folders in which files are staged, which come and go.
+        done = len(glob("**/*.srt", root_dir=self._work / "out", recursive=True))  # noqa: PTH207
         actors = busy_actors(self._head) if self._head else []
         size = max(process.memory_info().rss for process in [child, *actors]) / 1e6
         self.megabytes[done] = max(size, self.megabytes.get(done, 0))
