@@ -15,7 +15,7 @@ from sat.models import store
 from sat.models.checkpoints import Checkpoint
 
 VERSION = 1  # of the converted layout; each version has its own folder
-ONNX = "+onnx"  # ends the name of a folder whose encoder is in ONNX
+ONNX = "+onnx-2"  # ends the name of a folder whose encoder is in ONNX, with that layout's version
 ENCODER = "encoder"  # that encoder's place in the folder
 LEAST_ONNX_WIDTH = 768  # small's. A narrower encoder is too little of the work to matter.
 

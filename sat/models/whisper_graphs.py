@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy.linalg import hadamard
 
 from kaldi_stage.types import Floats
+from sat.models import pruning
 from sat.models.graphs import ONNXRUNTIME, Graph, building
 
 Tensors = Mapping[str, NDArray[Any]]
@@ -22,22 +23,25 @@ ROTATION = (hadamard(16) / 4).astype(np.float32)  # orthonormal
 def convert_encoder(config: Mapping[str, Any], tensors: Tensors, folder: Path) -> None:
     """Write `stem.onnx`, then `0.onnx` up to the number of layers. `0` has no attention."""
     width, heads = config["d_model"], config["encoder_attention_heads"]
-    layers, size = config["encoder_layers"], width // heads
+    layers = [f"encoder.layers.{layer}" for layer in range(config["encoder_layers"])]
     folder.mkdir()
     mel = {"mel": [config["num_mel_bins"], "steps"]}
     with building(folder / "stem.onnx", mel, quantised=True) as (g, outputs):
         outputs.append(_stem(g, "mel", tensors))
-    attention: dict[str, list[int | str]] = {
-        "query": [heads, "block", size],
-        "key": [heads, size + 1, "frames"],
-        "value": [heads, "frames", size],
-    }
-    for done in range(layers + 1):
-        inputs = {"x": ["block", width], **(attention if done else {})}
+    ranks: list[int] = []
+    for done in range(len(layers) + 1):
+        inputs: dict[str, list[int | str]] = {"x": ["block", width], "log_count": ["block", 1]}
+        if done:
+            inputs["query"] = ["block", sum(ranks)]
+            inputs |= {"key": [sum(ranks), "frames"], "value": [width, "frames"]}
         with building(folder / f"{done}.onnx", inputs, quantised=True) as (g, outputs):
-            x = _layer(g, tensors, f"encoder.layers.{done - 1}", heads) if done else g.Identity("x")
-            if done < layers:
-                outputs += [x, *_project(g, x, tensors, f"encoder.layers.{done}", heads)]
+            x = g.Identity("x")
+            if done:
+                x = _attend(g, x, tensors, layers[done - 1], ranks)
+                x = _feed_forward(g, x, tensors, layers[done - 1])
+            if done < len(layers):
+                projected, ranks = _project(g, x, tensors, layers[done], heads)
+                outputs += [x, *projected]
             else:
                 outputs.append(g.LayerNormalization(x, *_affine(tensors, "encoder.layer_norm")))
 
@@ -53,34 +57,67 @@ def _stem(g: Graph, mel: str, tensors: Tensors) -> str:
     return str(g.Add(x, g.Slice(positions, [0], g.Shape(x, end=1))))
 
 
-def _project(g: Graph, x: str, tensors: Tensors, layer: str, heads: int) -> list[str]:
-    """The layer's queries, keys and values, by head."""
-    normal = g.LayerNormalization(x, *_affine(tensors, f"{layer}.self_attn_layer_norm"))
-    rotated, parts = _rotate(g, normal), []
-    for name, order in (("q", [1, 0, 2]), ("k", [1, 2, 0]), ("v", [1, 0, 2])):
-        weight, bias = _affine(tensors, f"{layer}.self_attn.{name}_proj")
-        scale = (len(weight) // heads) ** -0.5 if name == "q" else 1
-        rows = g.linear(rotated, _rotated(weight) * scale, bias * scale)
-        parts.append(g.Transpose(g.Reshape(rows, [0, heads, -1]), perm=order))
-    return parts
+def _project(
+    g: Graph, x: str, tensors: Tensors, layer: str, heads: int
+) -> tuple[list[str], list[int]]:
+    """The layer's queries, keys and values, and how many elements each head's queries have.
 
-
-def _layer(g: Graph, tensors: Tensors, layer: str, heads: int) -> str:
-    """Attention, then the feed-forward network.
-
-    The keys have one more element than the queries, which is added to their scores. Heads go one
-    at a time, so that their scores stay in the processor's cache.
+    A query's last element is 1, and a key's is the log of the count of frames that it stands for.
     """
-    query = g.Pad("query", [0, 0, 0, 0, 0, 1], np.float32(1))
-    split = (g.Split(each, num_outputs=heads, outputs=heads) for each in (query, "key", "value"))
-    attended = [g.MatMul(g.Softmax(g.MatMul(q, k)), v) for q, k, v in zip(*split, strict=True)]
-    rows = g.Squeeze(g.Concat(*attended, axis=2), [0])
-    x = g.Add("x", g.linear(rows, *_affine(tensors, f"{layer}.self_attn.out_proj")))
-    normal = g.LayerNormalization(x, *_affine(tensors, f"{layer}.final_layer_norm"))
-    weight, bias = _affine(tensors, f"{layer}.fc1")
-    wide = g.BiasGelu(g.linear(_rotate(g, normal), _rotated(weight)), bias, domain=ONNXRUNTIME)
-    weight, bias = _affine(tensors, f"{layer}.fc2")
-    return str(g.Add(x, g.linear(_rotate(g, wide), _rotated(weight), bias)))
+    norm = _affine(tensors, f"{layer}.self_attn_layer_norm")
+    query, key, value = (_affine(tensors, f"{layer}.self_attn.{name}_proj") for name in "qkv")
+    scale = (len(query[0]) // heads) ** -0.5
+    queries, keys, ranks = [], [], []
+    for head in np.split(np.arange(len(query[0])), heads):
+        own_query, own_key = (query[0][head] * scale, query[1][head] * scale), key[0][head]
+        key_rows = pruning.folded(own_key, 0, *norm)
+        key_rows[:, -1] = 0  # It adds the same to all of a query's scores.
+        to_query, to_key = pruning.narrowed_head(pruning.folded(*own_query, *norm), key_rows)
+        queries += [to_query @ np.column_stack(own_query), np.r_[0 * norm[0], np.float32(1)]]
+        keys += [to_key @ own_key, 0 * norm[0]]
+        ranks.append(len(to_query) + 1)
+    rotated, query_rows = _rotate(g, g.LayerNormalization(x, *norm)), np.vstack(queries)
+    is_last = np.isin(np.arange(sum(ranks)), np.cumsum(ranks) - 1).astype(np.float32)
+    counted = g.Add(g.linear(rotated, _rotated(np.vstack(keys))), g.Mul("log_count", is_last))
+    return [
+        g.linear(rotated, _rotated(query_rows[:, :-1]), query_rows[:, -1]),
+        g.Transpose(counted),
+        g.Transpose(g.linear(rotated, _rotated(value[0]), value[1])),
+    ], ranks
+
+
+def _attend(g: Graph, x: str, tensors: Tensors, layer: str, ranks: list[int]) -> str:
+    """Heads go one at a time, so that their scores stay in the processor's cache."""
+    heads = len(ranks)
+    queries = g.Split("query", ranks, axis=1, outputs=heads)
+    keys = g.Split("key", ranks, outputs=heads)
+    values = g.Split("value", num_outputs=heads, outputs=heads)
+    attended = [
+        g.FusedMatMul(g.Softmax(g.MatMul(query, key)), value, transB=1, domain=ONNXRUNTIME)
+        for query, key, value in zip(queries, keys, values, strict=True)
+    ]
+    rows = g.Concat(*attended, axis=1)
+    return str(g.Add(x, g.linear(rows, *_affine(tensors, f"{layer}.self_attn.out_proj"))))
+
+
+def _feed_forward(g: Graph, x: str, tensors: Tensors, layer: str) -> str:
+    """Neurons that copy one another are merged.
+
+    Their outputs are too small for int8, though together they matter, so they stay in float32.
+    """
+    norm = _affine(tensors, f"{layer}.final_layer_norm")
+    (first, bias), (second, last_bias) = (_affine(tensors, f"{layer}.fc{n}") for n in (1, 2))
+    normal = g.LayerNormalization(x, *norm)
+    copies, groups = pruning.copied_neurons(pruning.folded(first, bias, *norm), len(ROTATION))
+    if len(copies):
+        means = groups / groups.sum(axis=0)
+        merged = g.MatMul(normal, first[copies].T @ means)
+        merged = g.BiasGelu(merged, bias[copies] @ means, domain=ONNXRUNTIME)
+        x = g.Add(x, g.MatMul(merged, groups.T @ second[:, copies].T))
+    rest = np.delete(np.arange(len(first)), copies)
+    wide = g.linear(_rotate(g, normal), _rotated(first[rest]))
+    wide = g.BiasGelu(wide, bias[rest], domain=ONNXRUNTIME)
+    return str(g.Add(x, g.linear(_rotate(g, wide), _rotated(second[:, rest]), last_bias)))
 
 
 def _rotate(g: Graph, x: str) -> str:

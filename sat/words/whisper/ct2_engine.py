@@ -16,8 +16,8 @@ from sat.words.whisper.interface import Aligned, Decoded, Search
 from sat.words.whisper.tokens import Tokens
 
 # A batch reads the weights once for all its windows, but is also the work that a kill loses and
-# that only one thread can do. On a CPU, tiny and base get 4 windows, small and turbo 3, others 1.
-BATCH_BYTES = 600_000_000
+# that only one thread can do. On a CPU, turbo and the smaller models get 4 windows.
+BATCH_BYTES = 900_000_000
 LARGEST_BATCH = 4
 WINDOW_FRAMES = 3000
 

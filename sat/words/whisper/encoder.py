@@ -34,13 +34,14 @@ class Encoder:
         """
         counts = run_lengths(mel)
         x = self._stem.run(None, {"mel": mel})[0][np.cumsum(counts) - (counts + 1) // 2]
-        blocks = [{"x": rows} for rows in np.array_split(x, 2 * ceil(len(x) / BLOCK_FRAMES / 2))]
+        parts = np.array_split(np.arange(len(x)), 2 * ceil(len(x) / BLOCK_FRAMES / 2))
+        log_counts = np.log(counts[:, None], dtype=np.float32)
+        blocks = [{"x": x[part], "log_count": log_counts[part]} for part in parts]
         for layer in self._layers[:-1]:
             xs, queries, keys, values = zip(*share(partial(_run, layer), blocks), strict=True)
-            key = np.concatenate(keys, axis=2)  # [heads, head width, frames]
-            weights = np.broadcast_to(np.log(counts, dtype=np.float32), key[:, :1].shape)
-            context = {"key": np.hstack([key, weights]), "value": np.hstack(values)}
-            blocks = [{"x": x, "query": q, **context} for x, q in zip(xs, queries, strict=True)]
+            context = {"key": np.hstack(keys), "value": np.hstack(values)}  # [width, frames]
+            for block, x, query in zip(blocks, xs, queries, strict=True):
+                block.update(context, x=x, query=query)
         encoded = np.vstack([out[0] for out in share(partial(_run, self._layers[-1]), blocks)])
         return np.repeat(encoded, counts, axis=0)
 
