@@ -9,9 +9,10 @@ import pytest
 from kaldi_stage.types import RATE
 from sat.models import conversion
 from sat.models.checkpoints import Checkpoint, locate
+from sat.models.whisper_graphs import convert_encoder
 from sat.runtime.workers import Workers, share
 from sat.words.recogniser import Request
-from sat.words.whisper.encoder import run_lengths
+from sat.words.whisper.encoder import Encoder, run_lengths
 from sat.words.whisper.engines import load_engine
 from sat.words.whisper.features import log_mel
 from sat.words.whisper.recogniser import Whisper
@@ -34,6 +35,24 @@ def test_it_gives_ctranslate2s_frames_words_and_times(engine, tiny_engine, line)
     ours, theirs = (Whisper(e).recognise([clip], Request("en"))[0] for e in (engine, tiny_engine))
     assert [word.text for word in ours[-8:]] == [word.text for word in theirs[-8:]]
     assert [w.end for w in ours[-8:]] == pytest.approx([w.end for w in theirs[-8:]], abs=0.1)
+
+
+def test_copied_neurons_are_merged_and_give_the_same_frames(line, tmp_path):
+    """One of tiny's neurons is shared out among 320 copies, which take as many others' places."""
+    config, tensors = locate("tiny").config() | {"encoder_layers": 1}, locate("tiny").tensors()
+    first, bias, second = (
+        tensors[f"encoder.layers.0.{name}"] for name in ("fc1.weight", "fc1.bias", "fc2.weight")
+    )
+    loudest = np.argmax(bias[320:]) + 320
+    second[:, :320] = 0
+    convert_encoder(config, tensors, tmp_path / "one")
+    first[:320], bias[:320] = first[loudest], bias[loudest]
+    second[:, :320], second[:, loudest] = second[:, [loudest]] / 320, 0
+    convert_encoder(config, tensors, tmp_path / "copies")
+    one, copies = (Encoder(tmp_path / name)(log_mel(line(2), 80)) for name in ("one", "copies"))
+    assert np.linalg.norm(copies - one) < 0.02 * np.linalg.norm(one)
+    one, copies = ((tmp_path / name / "1.weights").stat().st_size for name in ("one", "copies"))
+    assert copies < one
 
 
 def test_threads_that_share_a_window_give_the_same_frames(engine, line):
