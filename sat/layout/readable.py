@@ -3,7 +3,6 @@
 Only case and punctuation ever change in a word that stays.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -11,7 +10,7 @@ from functools import lru_cache
 from sat.layout.disfluencies import find_disfluencies
 from sat.layout.order import in_reading_order, reading_order
 from sat.layout.style import PLAIN, Style
-from sat.text.punctuation import ends_sentence, is_unspaced, split_word, word_set
+from sat.text.punctuation import capitalised, ends_sentence, is_unspaced, split_word, word_set
 from sat.text.spoken_english import UNFINISHED, is_common, usage
 from sat.transcript import Transcript, Word
 
@@ -65,7 +64,7 @@ def _cleaning(words: Sequence[Word], language: str | None) -> tuple[set[int], di
         _close_gap(words, texts, first, stop, words[first].language or language)
     if language and not "".join(texts).islower():
         for at in _lower_case_openings(words, texts, gone, language):
-            texts[at] = _capitalised(texts[at], words[at].language or language)
+            texts[at] = capitalised(texts[at], words[at].language or language)
     return gone, {at: text for at, text in enumerate(texts) if text is not words[at].text}
 
 
@@ -98,7 +97,7 @@ def _close_gap(
         if language == "en" and _has_stray_capital(texts, stop):
             text = text.lower()
     elif any(each != each.lower() for each in own):
-        text = _capitalised(text, language)
+        text = capitalised(text, language)
     elif runs_on and language == "en" and text[1:] in CARRYING_ON and _is_early_end(words, last):
         texts[last] = texts[last][:-1]
     texts[stop] = text
@@ -173,14 +172,5 @@ def _is_full_stop(text: str, apart: bool, language: str) -> bool:
 
 
 @lru_cache(maxsize=2**12)
-def _capitalised(text: str, language: str | None) -> str:
-    """With a capital, unless it has one elsewhere, as "iPhone" does."""
-    if not text.islower():
-        return text
-    if language in ("tr", "az"):
-        text = re.sub(r"^(\W*)i", r"\1İ", text)
-    return re.sub(r"\w", lambda letter: letter[0].title(), text, count=1)
-
-
 def _stem(text: str) -> str:
     return split_word(text)[0].lower().replace("’", "'")

@@ -13,7 +13,7 @@ from sat.layout.readable import disfluent
 from sat.study.searching import PHRASE_PAUSE
 from sat.text.fillers import is_filler
 from sat.text.phrases import Entry, Found, Phrases
-from sat.text.punctuation import CLOSERS, continues, ends_sentence
+from sat.text.punctuation import CLOSERS, capitalised, continues, ends_sentence
 from sat.transcript import Word
 
 CONTEXT = 70  # characters of a sentence that are shown on either side of a phrase
@@ -138,8 +138,8 @@ def _without_deleted(words: Sequence[Word]) -> list[Word]:
         opening, capital = owed.pop(word.speaker, ("", False))
         text = re.sub(f"-?{_DELETED}.-?", "", word.text)
         if text == word.text or any(map(str.isalnum, text)):
-            if capital and text.islower():
-                text = re.sub(r"\w", lambda letter: letter[0].upper(), text, count=1)
+            if capital:
+                text = capitalised(text, word.language)
             bare = text.lstrip()
             text = text.removesuffix(bare) + opening + bare
             latest[word.speaker] = len(kept)

@@ -55,5 +55,14 @@ def continues(before: str, text: str) -> bool:
     return not UNSPACED.search(before[-1] + text[0])
 
 
+def capitalised(text: str, language: str | None = None) -> str:
+    """With a capital, unless it has one elsewhere, as "iPhone" does."""
+    if not text.islower():
+        return text
+    if language in ("tr", "az"):
+        text = re.sub(r"^(\W*)i", r"\1İ", text)
+    return re.sub(r"\w", lambda letter: letter[0].title(), text, count=1)
+
+
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())

@@ -13,7 +13,7 @@ import numpy as np
 
 from kaldi_stage.intervals import Span, at_least, intersect, merge_intervals, overlapping
 from sat.text.fillers import is_filler
-from sat.text.punctuation import CLAUSE_ENDS, SENTENCE_ENDS, ends_clause, ends_sentence
+from sat.text.punctuation import CLAUSE_ENDS, SENTENCE_ENDS, capitalised, ends_clause, ends_sentence
 from sat.text.spoken_english import is_common
 from sat.transcript import Turn, Word
 from sat.words.comparing import letters
@@ -168,8 +168,7 @@ def _opens_sentence(word: Word, before: Sequence[Word]) -> bool:
 
 
 def _capitalised(word: Word) -> Word:
-    bare = word.text.lstrip()
-    return replace(word, text=word.text.removesuffix(bare) + bare[:1].upper() + bare[1:])
+    return replace(word, text=capitalised(word.text, word.language))
 
 
 def _confidence(words: Sequence[Word]) -> float:

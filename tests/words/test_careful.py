@@ -39,6 +39,7 @@ def timed(text, start=0.0):
         ("It is sore.*", "It is not very sore.", "It [is] sore."),
         ("It is sore.*", "It is sore. Thank you.", "It is sore."),
         ("Is it* sore?", "", "[Is] [it] [sore?]"),
+        ("Eye* phones* ring.", "iPhones ring.", "[iPhones] ring."),
         ("It was he* said.", "It was I said.", "It was [I] said."),
     ],
 )
