@@ -43,6 +43,21 @@ def read_corpora(data: Path, split: str) -> dict[str, Corpus]:
     return {name: dict(sorted(corpus.items())) for name, corpus in corpora.items()}
 
 
+def read_switchboard(transcript: Path) -> Corpus:
+    """The calls of NLTK's Switchboard sample. They are for testing alone."""
+    text = re.sub(r"\[.*?\]|\{.*?\}|<.*?>|[#()]|\*.*", "", transcript.read_text())  # Notes.
+    return {
+        f"sw{number}": _from_utterances(
+            [
+                [speaker, sentence]
+                for speaker, said in re.findall(r"([AB])\.\d+: (.*)", call)
+                for sentence in re.split(r"(?<=[.?!]) ", said)
+            ]
+        )
+        for number, call in enumerate(text.strip().split("\n\n"))
+    }
+
+
 def _tables(archive: Path, split: str) -> Iterator[tuple[str, list[list[str]]]]:
     with tarfile.open(archive) as tar:
         for member in tar:

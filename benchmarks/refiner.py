@@ -6,6 +6,7 @@
     python -m benchmarks.refiner speed ../shared/data/calls/CAR0004.mp3
 
 Any other `out/TOOL/SET` of RTTM files, such as a peer's from `python -m benchmarks`, is scored too.
+So is `out/switchboard`, a copy of `corpora/switchboard/transcript` from NLTK's data.
 """
 
 import argparse
@@ -23,14 +24,14 @@ import numpy as np
 
 import sat
 from benchmarks.bench import CAMPPLUS, SAT, Bench
-from benchmarks.dialogues import passage, read_corpora
+from benchmarks.dialogues import passage, read_corpora, read_switchboard
 from benchmarks.simple_labels import by_overlap, count_kinds, with_truth
 from metrics.alignment import number
 from metrics.bootstrap import interval
 from metrics.counts import Ratio
 from metrics.normalise import tokenise
 from metrics.words import Labelled, score_words
-from refine.training.simulation import degrade, offset
+from refine.training.simulation import mixed_errors, offset
 from sat.formats.rttm import read_rttm
 from sat.layout.order import in_reading_order, reading_order
 from sat.speakers.attribution import Chain
@@ -82,8 +83,11 @@ def recorded(folder: Path) -> Iterator[Case]:
                 yield Case(f"{tool}: {name}", by_overlap(own, turns), reference)
 
 
-def written() -> Iterator[Case]:
-    for corpus, conversations in read_corpora(DATA, "test").items():
+def written(folder: Path) -> Iterator[Case]:
+    corpora = read_corpora(DATA, "test")
+    if (folder / "switchboard").exists():
+        corpora["switchboard"] = read_switchboard(folder / "switchboard")
+    for corpus, conversations in corpora.items():
         for name, sentences in conversations.items():
             rng = random.Random(name)
             words, names = passage(sentences, TEXT_WORDS, rng)
@@ -91,7 +95,7 @@ def written() -> Iterator[Case]:
             late = offset(right, rng.choice((-1, 1)))
             yield Case(f"a word off: {corpus}", as_transcript(words, late), reference)
             yield Case(f"reference: {corpus}", as_transcript(words, right), reference)
-            wrong = degrade(words, right, rng)
+            wrong = mixed_errors(words, right, rng)
             yield Case(f"simulated: {corpus}", as_transcript(words, wrong), reference)
     for call in json.loads((SHARED / "golden/words/earnings21.json").read_bytes())["utterances"]:
         given, reference = (
@@ -163,13 +167,14 @@ def main() -> None:
     refiners = {
         llm: sat.Refiner(sat.RefineOptions(llm, threads=args.threads)).transcript for llm in llms
     }
-    cases = [*recorded(args.path), *written()]
+    cases = [*recorded(args.path), *written(args.path)]
     for group in sorted({case.group for case in cases}):
         if any(fnmatch(group, pattern) for pattern in args.groups):
             own = [case for case in cases if case.group == group]
-            show_errors(group, own, refiners | {"chain": by_chain}) if refiners else show_kinds(
-                group, own
-            )
+            if refiners:
+                show_errors(group, own, refiners | {"chain": by_chain})
+            else:
+                show_kinds(group, own)
 
 
 if __name__ == "__main__":

@@ -8,8 +8,11 @@ from collections.abc import Sequence
 from itertools import groupby
 from statistics import fmean
 
+from refine.transfer import MAX_RUN
+
 ROUNDING = 0.0005  # Confidences are stored to three places, so a stored 1 is not certainty.
-MARGIN, ENOUGH = 0.25, 3.0  # For one run, and for a transcript. Chosen on development text.
+MARGIN, LONG_MARGIN = 0.25, 1.0  # For a run of words, and for one of over MAX_RUN.
+ENOUGH, PER_TURN = 2.0, 0.09  # For a transcript: no right one in the development text has more.
 
 Proposal = list[tuple[int, float]]  # Each word's speaker, and the odds against the input's.
 
@@ -42,13 +45,15 @@ def weigh(speakers: Sequence[int], proposal: Proposal, bars: Sequence[float]) ->
 def decide(speakers: Sequence[int], proposal: Proposal, bars: Sequence[float]) -> list[int]:
     """As `weigh`, where each word has odds of its own: a run's are their mean.
 
-    A right transcript has a few doubtful places too. So nothing moves unless all the runs
-    together clear their bars by `ENOUGH`.
+    A right transcript has doubtful places too, and a long one has many. So nothing moves unless
+    all the runs together clear their bars by enough for its length.
     """
     decided, evidence = list(speakers), 0.0
     for (old, new), group in groupby(range(len(bars)), lambda at: (speakers[at], proposal[at][0])):
         run = list(group)
-        if old != new and (gain := fmean(proposal[at][1] - bars[at] for at in run)) > MARGIN:
+        margin = MARGIN if len(run) <= MAX_RUN else LONG_MARGIN
+        if old != new and (gain := fmean(proposal[at][1] - bars[at] for at in run)) > margin:
             decided[run[0] : run[-1] + 1] = [new] * len(run)
             evidence += gain
-    return decided if evidence >= ENOUGH else list(speakers)
+    turns = len(list(groupby(speakers)))
+    return decided if evidence >= ENOUGH + PER_TURN * turns else list(speakers)

@@ -56,7 +56,7 @@ def relabel(
         present = list(dict.fromkeys(before[span]))
         labels = [present[who - 1] for who in answers[at]] if at in answers else before[span]
         chunks.extend(after, span.start, labels)
-    outcome = _outcome(speakers, before, after, gated)
+    outcome = _outcome(speakers, before, gate(before, after) if gated else after)
     return replace(outcome, asked=len(questions), bad=len(questions) - len(answers))
 
 
@@ -65,16 +65,18 @@ def by_proposal(
     words: Sequence[str],
     speakers: Sequence[str],
     bars: Sequence[float] | None = None,
-    gated: bool = True,
 ) -> Outcome:
-    """As `relabel`, for what gives every word's likeliest speaker and the odds for it."""
+    """As `relabel`, for what gives every word's likeliest speaker and the odds for it.
+
+    There is no gate: `decide` asks more of long runs instead.
+    """
     before = number(speakers)[0]
     after = decide(before, propose(words, before), bars or [0.0] * len(words))
-    return _outcome(speakers, before, after, gated)
+    return _outcome(speakers, before, after)
 
 
-def _outcome(speakers: Sequence[str], before: list[int], after: list[int], gated: bool) -> Outcome:
-    after, names = gate(before, after) if gated else after, list(dict.fromkeys(speakers))
+def _outcome(speakers: Sequence[str], before: list[int], after: list[int]) -> Outcome:
+    names = list(dict.fromkeys(speakers))
     changed = sum(old != new for old, new in zip(before, after, strict=True))
     return Outcome([names[who] for who in after], changed)
 

@@ -1,8 +1,8 @@
 """The builtin refiner: a small recurrent network that gives each word's odds for each speaker.
 
-One bidirectional LSTM reads the words, their punctuation and where the given speaker changes. A
-second runs over its output once for each speaker, told which words that speaker was given. So no
-weight belongs to any one speaker, and names, order and count make no difference.
+One bidirectional LSTM, the reader, sees the words, their punctuation and where the given speaker
+changes. A second, the follower, runs over its output once for each speaker, told which words that
+speaker was given. So no weight belongs to any one speaker, and names and order make no difference.
 `refine.training.tagger` has the same network in torch.
 """
 
@@ -22,6 +22,7 @@ WINDOW, HOP = 200, 50  # Words. A word's chances are averaged over the windows t
 BATCH = 64  # Windows.
 MARKS = {",": 1, ";": 1, ":": 1, ".": 2, "!": 2, "?": 3}
 SHAPES = 32  # A mark or none, a capital or none, and a change of speaker or none on each side.
+LABEL_INPUTS = 9  # The follower's, beside the reader's output.
 GIVEN = 3.0  # Added to the given speaker's logit, so that the network starts out by keeping it.
 
 Ints = NDArray[np.int64]
@@ -41,16 +42,34 @@ def encode(words: Sequence[str], speakers: Sequence[int], vocabulary: Mapping[st
     return np.array([numbers, shapes + 8 * np.r_[0, changes] + 16 * np.r_[changes, 0]])
 
 
-def streams(speakers: Ints) -> tuple[Ints, Ints, Floats]:
-    """For [words, windows] of speakers from 0, the second LSTM's sequences.
+def talk_lengths(speakers: Sequence[int]) -> Floats:
+    """[words, 3]: how much each word's speaker says in all, in a mean turn and in the longest.
 
-    Returns each one's window and speaker, and [words, sequences, 2] inputs: whether the word was
-    given to that speaker, and the log of that speaker's share of the window.
+    A spurious speaker has many turns, and none is long.
+    """
+    who = np.array(speakers)
+    starts = np.flatnonzero(np.diff(who, prepend=-1))
+    longest = np.zeros(who.max() + 1)
+    np.maximum.at(longest, who[starts], np.diff(starts, append=len(who)))
+    said, turns = np.bincount(who)[who], np.bincount(who[starts])[who]
+    counts = np.minimum([said, said / turns, longest[who]], [[400], [50], [100]])
+    return (np.log(counts.T) / 2 - 1).astype(np.float32)
+
+
+def streams(speakers: Ints, lengths: Floats) -> tuple[Ints, Ints, Floats]:
+    """The follower's sequences, from [words, windows] of speakers from 0 and their talk lengths.
+
+    Returns each one's window and speaker, and [words, sequences, LABEL_INPUTS]: whether the word
+    was given to that speaker, and the share of the window and the talk lengths of both the word's
+    speaker and that one.
     """
     windows, who = np.nonzero(np.arange(speakers.max() + 1) <= speakers.max(axis=0)[:, None])
     own = speakers[:, windows] == who
-    inputs = np.broadcast_arrays(4 * own - 2, np.log(own.mean(axis=0)) / 2)
-    return windows, who, np.stack(inputs, axis=-1, dtype=np.float32)
+    shares = np.zeros((speakers.shape[1], who.max() + 1))
+    shares[windows, who] = np.log(own.mean(axis=0)) / 2
+    of_word = np.dstack([shares[np.arange(len(shares)), speakers], lengths])[:, windows]
+    of_stream = np.broadcast_to(of_word[own.argmax(axis=0), np.arange(len(who))], of_word.shape)
+    return windows, who, np.dstack([4 * own - 2, of_word, of_stream]).astype(np.float32)
 
 
 class Tagger:
@@ -70,14 +89,16 @@ class Tagger:
 
     def chances(self, words: Sequence[str], speakers: Sequence[int]) -> Floats:
         """[words, speakers]. A speaker with no word in a window has no chance there."""
-        size, encoded = min(WINDOW, len(words)), encode(words, speakers, self.vocabulary)
+        size = min(WINDOW, len(words))
+        encoded, lengths = encode(words, speakers, self.vocabulary), talk_lengths(speakers)
         starts = [*range(0, len(words) - size, HOP), len(words) - size]
         taper = np.hanning(size + 2)[1:-1, None]  # A window knows least at its edges.
         total = np.zeros((len(words), max(speakers) + 1), np.float32)
         for first in range(0, len(starts), BATCH):
             spans = [slice(start, start + size) for start in starts[first : first + BATCH]]
             local = np.array([number_speakers(speakers[span]) for span in spans]).T - 1
-            logits = self.logits(np.stack([encoded[:, span] for span in spans], axis=-1), local)
+            places = np.array([np.r_[span] for span in spans]).T
+            logits = self.logits(encoded[:, places], local, lengths[places])
             odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
             weighted = (odds / odds.sum(axis=-1, keepdims=True)).swapaxes(0, 1) * taper
             for span, own in zip(spans, weighted, strict=True):
@@ -85,12 +106,12 @@ class Tagger:
                 total[span, present] += own[:, : len(present)]
         return total / total.sum(axis=1, keepdims=True)
 
-    def logits(self, encoded: Ints, speakers: Ints) -> Floats:
-        """[words, windows, speakers], from [2, words, windows] and [words, windows]."""
+    def logits(self, encoded: Ints, speakers: Ints, lengths: Floats) -> Floats:
+        """[words, windows, speakers], from [2, words, windows] and what `streams` takes."""
         embedded = self.weights["words.weight"][encoded[0]]
         embedded += self.weights["shapes.weight"][encoded[1]]
         read = self._linear("narrow", self._both_ways("reader", embedded))
-        windows, who, inputs = streams(speakers)
+        windows, who, inputs = streams(speakers, lengths)
         followed = self._both_ways("follower", np.concatenate([read[:, windows], inputs], axis=-1))
         logits = np.full((*speakers.shape, who.max() + 1), -np.inf, np.float32)
         scores = self._linear("score", followed)[..., 0] + (inputs[..., 0] > 0)

@@ -9,22 +9,22 @@ import argparse
 import random
 import time
 from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
 
 import torch
 
 from benchmarks.dialogues import Corpus, passage, read_corpora
 from refine.prompts import number_speakers
-from refine.tagger import WINDOW, Ints
+from refine.tagger import WINDOW, talk_lengths
 from refine.training.simulation import mixed_errors
-from refine.training.tagger import Example, Network, as_batch, train
+from refine.training.tagger import Batch, Example, Network, as_batch, train
 
 SHARES = {"primock": 0.22, "ami": 0.46, "icsi": 0.32}  # PriMock57 is a twentieth of the words.
 SIZES = (12, 32, 96, 160, 160, 160, WINDOW, WINDOW)  # Words in each passage of a batch.
 BATCH_WORDS = 3200
-VOCABULARY = 1500
-POINTS = 10  # On the learning curve.
+PASSAGES, MOST_CUTS = (1, 1, 2, 3, 5), 3  # A transcript's length, in examples; those taken.
+VOCABULARY = 2500
+POINTS = 5  # On the learning curve.
 
 
 def commonest_words(corpora: dict[str, Corpus]) -> dict[str, int]:
@@ -40,54 +40,59 @@ def commonest_words(corpora: dict[str, Corpus]) -> dict[str, int]:
     return numbers | {"ok": numbers["okay"], "mhm": numbers["mm-hmm"]}
 
 
-def example(corpus: Corpus, size: int, rng: random.Random) -> Example:
-    """`size` words whose given labels name two speakers or more."""
+def examples(corpus: Corpus, size: int, rng: random.Random) -> list[Example]:
+    """A few cuts of `size` words from one transcript, each with two given speakers or more."""
     conversations = list(corpus.values())
-    while True:
-        [sentences] = rng.choices(conversations, list(map(len, conversations)))
-        words, names = passage(sentences, size, rng)
-        right = [number - 1 for number in number_speakers(names)]
-        if len(words) == size and len(set(given := mixed_errors(words, right, rng))) > 1:
-            return words, given, right
+    [sentences] = rng.choices(conversations, list(map(len, conversations)))
+    words, names = passage(sentences, size * rng.choice(PASSAGES), rng)
+    if len(words) < size:
+        return []
+    right = [number - 1 for number in number_speakers(names)]
+    lengths = talk_lengths(given := mixed_errors(words, right, rng))
+    cuts = [slice(stop - size, stop) for stop in range(size, len(words) + 1, size)]
+    mixed = [cut for cut in cuts if len(set(given[cut])) > 1]
+    return [Example(words[cut], given[cut], right[cut], lengths[cut]) for cut in mixed[:MOST_CUTS]]
 
 
-def batches(
-    corpora: dict[str, Corpus], vocabulary: dict[str, int], seed: int
-) -> Callable[[], Ints]:
-    rng = random.Random(seed)
-
-    def draw() -> Ints:
-        size = rng.choice(SIZES)
-        names = rng.choices(list(SHARES), list(SHARES.values()), k=min(BATCH_WORDS // size, 64))
-        return as_batch([example(corpora[name], size, rng) for name in names], vocabulary)
-
-    return draw
+def draw(corpora: dict[str, Corpus], size: int, count: int, rng: random.Random) -> list[Example]:
+    drawn: list[Example] = []
+    while len(drawn) < count:
+        [name] = rng.choices(list(corpora), [SHARES[name] for name in corpora])
+        drawn += examples(corpora[name], size, rng)
+    return drawn[:count]
 
 
 @torch.no_grad()
-def summary(network: Network, batch: Ints) -> str:
-    before, after = (each != batch[3] for each in (batch[2], network(batch).argmax(-1).numpy()))
-    return f"{network.loss(batch):.4f} {before.sum()} to {after.sum()}"
+def summary(network: Network, batch: Batch) -> str:
+    found = network(batch).argmax(-1).numpy()
+    before, after = ((each != batch.right).sum() for each in (batch.given, found))
+    return f"{network.loss(batch):.4f} {before} to {after}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("weights", type=Path)
-    parser.add_argument("--steps", type=int, default=3500)
+    parser.add_argument("--steps", type=int, default=9000)
+    parser.add_argument("--width", type=int, default=96)
     args = parser.parse_args()
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     torch.manual_seed(0)
     training, rng = read_corpora(args.data, "train"), random.Random(0)
-    network = Network(vocabulary := commonest_words(training))
+    network = Network(vocabulary := commonest_words(training), args.width)
     development = {
-        name: as_batch([example(corpus, WINDOW, rng) for _ in range(96)], vocabulary)
+        name: as_batch(draw({name: corpus}, WINDOW, 192, rng), vocabulary)
         for name, corpus in read_corpora(args.data, "dev").items()
     }
-    for step in train(network, batches(training, vocabulary, seed=1), args.steps):
+
+    def batch() -> Batch:
+        size = rng.choice(SIZES)
+        return as_batch(draw(training, size, min(BATCH_WORDS // size, 64), rng), vocabulary)
+
+    for step in train(network, batch, args.steps):
         if step * POINTS % args.steps < POINTS:
-            scores = (f"{name} {summary(network, batch)}" for name, batch in development.items())
+            scores = (f"{name} {summary(network, own)}" for name, own in development.items())
             print(f"Step {step}, {time.process_time():.0f} CPU s:", ", ".join(scores), flush=True)
             args.weights.write_bytes(network.to_bytes())
 

@@ -31,6 +31,10 @@ def mixed_errors(words: Sequence[str], speakers: Sequence[int], rng: random.Rand
     wrong = degrade(words, speakers, rng, math.exp(rng.uniform(-1.8, 1.2)))
     if kind > 0.94:
         wrong = _stray(words, wrong, rng, rng.uniform(0.01, 0.05), rng.uniform(3, 12))
+    if rng.random() < 0.2:
+        wrong = _fragments(words, speakers, wrong, rng, rng.uniform(0.05, 0.5))
+    if rng.random() < 0.08:
+        wrong = _split(wrong, rng)
     if rng.random() < 0.1:  # Two people are taken for one.
         lost, kept = rng.choice(wrong), rng.choice(wrong)
         wrong = [kept if speaker == lost else speaker for speaker in wrong]
@@ -117,6 +121,29 @@ def _stray(
                 reach = enumerate(words[first : stop + 3], first + 1)
                 stop = next((end for end, word in reach if word.endswith(MARKS)), stop)
             wrong[first:stop] = [rng.choice(others)] * (stop - first)
+    return wrong
+
+
+def _fragments(
+    words: Sequence[str], right: Sequence[int], given: list[int], rng: random.Random, share: float
+) -> list[int]:
+    """Give the edges of turns to spurious speakers, as clusters of windows with two voices do."""
+    wrong, spurious = list(given), range(max(given) + 1, max(given) + rng.choice((2, 2, 3, 4)))
+    for edge in _turn_starts(right)[1:]:
+        if rng.random() < share:
+            first = max(edge - _length(rng, 1.5) * (rng.random() < 0.25), 0)
+            brief = words[edge].endswith(MARKS) and rng.random() < 0.6
+            stop = min(edge + (1 if brief else _length(rng, 2)), len(words))
+            wrong[first:stop] = [rng.choice(spurious)] * (stop - first)
+    return wrong
+
+
+def _split(speakers: Sequence[int], rng: random.Random) -> list[int]:
+    """Give stretches to new speakers, as a diarizer that finds too many does."""
+    wrong = list(speakers)
+    for first in rng.choices(range(len(wrong)), k=1 + len(wrong) // rng.choice((60, 200))):
+        stop = min(first + _length(rng, 15), len(wrong))
+        wrong[first:stop] = [max(speakers) + rng.randint(1, 6)] * (stop - first)
     return wrong
 
 

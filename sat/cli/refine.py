@@ -30,7 +30,7 @@ def command(
         str, Option(help="forced: ask only where tags go. free: generate every token.")
     ] = "forced",
     transfer: Annotated[
-        str, Option(help="gated: change at most 5 words in a row. plain: any number.")
+        str, Option(help="gated: a language model changes at most 5 words in a row. plain: any.")
     ] = "gated",
     prompt_format: Annotated[
         str | None,

@@ -181,7 +181,7 @@ class Refiner:
         decoder, gated = self.options.decoder, self.options.transfer == "gated"
         with self._document_lock, as_sat_error(RefineError, self._name):
             if isinstance(self._model, Tagger):
-                outcome = relabel.by_proposal(self._model.propose, words, speakers, bars, gated)
+                outcome = relabel.by_proposal(self._model.propose, words, speakers, bars)
             else:
                 outcome = relabel.relabel(self._model, words, speakers, bars, decoder, gated, each)
         for line in _moves(words, speakers, outcome.speakers) if self._show_moves else ():

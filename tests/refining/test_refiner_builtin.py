@@ -10,7 +10,7 @@ import pytest
 
 import sat
 from benchmarks import refiner as benchmark
-from refine import tagged, tagger
+from refine import evidence, tagged, tagger
 from refine.training.simulation import offset
 from sat.refining import models
 
@@ -51,6 +51,27 @@ def test_labels_a_word_off_are_mended_over_many_windows(late, monkeypatch):
 )
 def test_right_labels_stay(text):
     assert sat.refine(text, "builtin") == text
+
+
+def test_a_spurious_speaker_who_has_only_the_first_words_of_turns_is_removed():
+    right = SPEAKERS * 3
+    opens = [at > 0 and right[at - 1] != who for at, who in enumerate(right)]
+    given = ["Spurious" if first else who for first, who in zip(opens, right, strict=True)]
+    assert tagged.decode(sat.refine(tagged.encode(WORDS * 3, given), "builtin"))[1] == right
+
+
+@pytest.mark.parametrize(("every", "moved"), [(4, True), (100, False)])
+def test_scattered_doubts_do_not_add_up_in_a_long_transcript(every, moved):
+    speakers = [0, 0, 1, 1] * 1000
+    proposal = [(who, 0.0) if at % every else (1, 2.0) for at, who in enumerate(speakers)]
+    assert (evidence.decide(speakers, proposal, [0.0] * len(speakers)) != speakers) == moved
+
+
+@pytest.mark.parametrize(("length", "odds", "moved"), [(3, 0.6, 3), (9, 0.6, 0), (9, 1.5, 9)])
+def test_a_long_run_needs_better_odds(length, odds, moved):
+    proposal = [(1, odds)] * length + [(0, 0.0), (1, 9.0), (1, 0.0)]
+    after = evidence.decide([0] * (length + 2) + [1], proposal, [0.0] * len(proposal))
+    assert sum(after[:length]) == moved
 
 
 def test_sure_words_and_words_in_another_language_stay():
@@ -104,16 +125,17 @@ def test_real_calls_a_word_late_are_mended_and_right_ones_stay(shared):
 
 def test_training_learns_and_its_weights_give_the_same_logits_without_torch(tmp_path):
     torch = pytest.importorskip("torch", reason="needs the train extra")
-    from refine.training.tagger import Network, as_batch, train
+    from refine.training.tagger import Example, Network, as_batch, train
 
     torch.manual_seed(0)
     right = [at // 7 % 3 for at in range(40)]
-    examples = [(WORDS[:40], offset(right, 1), right), (WORDS[:40], [0, 1] * 20, [0, 1] * 20)]
-    network = Network(vocabulary := {"the": 1, "you": 2})
+    pairs = (offset(right, 1), right), ([0, 1] * 20, [0, 1] * 20)
+    examples = [Example(WORDS[:40], *pair, tagger.talk_lengths(pair[0])) for pair in pairs]
+    network = Network(vocabulary := {"the": 1, "you": 2}, width=64)
     batch = as_batch(examples, vocabulary)
     before = network.loss(batch).item()
     assert list(train(network, lambda: batch, 15))[-1] == 15
     assert network.loss(batch).item() < 0.8 * before
     (tmp_path / "weights").write_bytes(network.to_bytes())
-    ours = tagger.Tagger(tmp_path / "weights").logits(batch[:2], batch[2])
+    ours = tagger.Tagger(tmp_path / "weights").logits(batch.encoded, batch.given, batch.lengths)
     assert np.allclose(ours, network(batch).detach().numpy(), atol=0.02)
