@@ -12,17 +12,19 @@ from collections import Counter
 from pathlib import Path
 
 import torch
+from safetensors.torch import load_file
 
 from benchmarks.dialogues import Corpus, passage, read_corpora
 from refine.prompts import number_speakers
 from refine.tagger import WINDOW, talk_lengths
-from refine.training.simulation import mixed_errors
+from refine.training.simulation import mixed_errors, with_newcomer
 from refine.training.tagger import Batch, Example, Network, as_batch, train
 
 SHARES = {"primock": 0.22, "ami": 0.46, "icsi": 0.32}  # PriMock57 is a twentieth of the words.
 SIZES = (12, 32, 96, 160, 160, 160, WINDOW, WINDOW)  # Words in each passage of a batch.
 BATCH_WORDS = 3200
 PASSAGES, MOST_CUTS = (1, 1, 2, 3, 5), 3  # A transcript's length, in examples; those taken.
+NEWCOMERS = 0.35  # The share of two-party passages that gain a speaker; of others, less.
 VOCABULARY = 2500
 POINTS = 5  # On the learning curve.
 
@@ -48,6 +50,8 @@ def examples(corpus: Corpus, size: int, rng: random.Random) -> list[Example]:
     if len(words) < size:
         return []
     right = [number - 1 for number in number_speakers(names)]
+    if rng.random() < NEWCOMERS / max(*right, 1):
+        right = with_newcomer(right, rng)
     lengths = talk_lengths(given := mixed_errors(words, right, rng))
     cuts = [slice(stop - size, stop) for stop in range(size, len(words) + 1, size)]
     mixed = [cut for cut in cuts if len(set(given[cut])) > 1]
@@ -75,12 +79,15 @@ def main() -> None:
     parser.add_argument("weights", type=Path)
     parser.add_argument("--steps", type=int, default=9000)
     parser.add_argument("--width", type=int, default=96)
+    parser.add_argument("--start", type=Path, help="weights to go on from, at a third of the rates")
     args = parser.parse_args()
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     torch.manual_seed(0)
     training, rng = read_corpora(args.data, "train"), random.Random(0)
     network = Network(vocabulary := commonest_words(training), args.width)
+    if args.start:
+        network.load_state_dict(load_file(args.start))
     development = {
         name: as_batch(draw({name: corpus}, WINDOW, 192, rng), vocabulary)
         for name, corpus in read_corpora(args.data, "dev").items()
@@ -90,7 +97,7 @@ def main() -> None:
         size = rng.choice(SIZES)
         return as_batch(draw(training, size, min(BATCH_WORDS // size, 64), rng), vocabulary)
 
-    for step in train(network, batch, args.steps):
+    for step in train(network, batch, args.steps, 1 / 3 if args.start else 1):
         if step * POINTS % args.steps < POINTS:
             scores = (f"{name} {summary(network, own)}" for name, own in development.items())
             print(f"Step {step}, {time.process_time():.0f} CPU s:", ", ".join(scores), flush=True)

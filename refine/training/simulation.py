@@ -41,6 +41,18 @@ def mixed_errors(words: Sequence[str], speakers: Sequence[int], rng: random.Rand
     return wrong
 
 
+def with_newcomer(speakers: Sequence[int], rng: random.Random) -> list[int]:
+    """Right labels in which someone new takes some of one speaker's turns, as a parent may.
+
+    Without these, a model learns that a third person in a consultation is always spurious.
+    """
+    right, shared, share = list(speakers), rng.choice(speakers), rng.uniform(0.05, 0.5)
+    for first, stop in pairwise([*_turn_starts(speakers), len(speakers)]):
+        if speakers[first] == shared and rng.random() < share:
+            right[first:stop] = [max(speakers) + 1] * (stop - first)
+    return right
+
+
 def degrade(
     words: Sequence[str], speakers: Sequence[int], rng: random.Random, severity: float = 1.0
 ) -> list[int]:

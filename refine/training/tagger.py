@@ -80,8 +80,10 @@ class Network(nn.Module):
         return save(weights, {"version": "2", "vocabulary": json.dumps(self.vocabulary)})
 
 
-def train(network: Network, draw: Callable[[], Batch], steps: int) -> Iterator[int]:
-    """Take each step on a freshly drawn batch, and yield the count so far."""
+def train(
+    network: Network, draw: Callable[[], Batch], steps: int, pace: float = 1
+) -> Iterator[int]:
+    """Take each step on a fresh batch, and yield the count so far. `pace` scales the rates."""
     hidden = network.reader, network.narrow, network.follower
     matrices = [each for layer in hidden for each in layer.parameters() if each.ndim == 2]
     rest = [each for each in network.parameters() if all(each is not own for own in matrices)]
@@ -96,6 +98,6 @@ def train(network: Network, draw: Callable[[], Batch], steps: int) -> Iterator[i
             raise RefineError(f"training diverged at step {step}")
         ramp = min((step + 1) / WARM_UP, 1, (1 - step / steps) / COOL_DOWN)
         for optimiser, rate in optimisers.items():
-            optimiser.param_groups[0]["lr"] = rate * ramp
+            optimiser.param_groups[0]["lr"] = pace * rate * ramp
             optimiser.step()
         yield step + 1

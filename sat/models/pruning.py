@@ -22,10 +22,7 @@ def folded(weight: Floats, bias: Floats | float, gain: Floats, shift: Floats) ->
 
 
 def dead_neurons(rows: Floats, outgoing: Floats) -> NDArray[np.bool_]:
-    """Those with a bias far below what their input can lift, and small outgoing weights.
-
-    They stopped firing early in training, so those weights never grew.
-    """
+    """Those with a bias far below what their input can lift, and small outgoing weights."""
     reach, sizes = np.linalg.norm(rows[:, :-1], axis=1), np.linalg.norm(outgoing, axis=0)
     return np.asarray(-rows[:, -1] * np.median(sizes) > DEAD * reach * sizes)
 
@@ -52,10 +49,10 @@ def copied_neurons(rows: Floats, multiple: int) -> tuple[Ints, Floats]:
 def narrowed_head(queries: Floats, keys: Floats) -> tuple[Floats, Floats]:
     """Two [rank, head width] maps after which a head's queries and keys give the same scores.
 
-    The product of the two layers has few singular values of any size: most of Whisper turbo's
-    heads use under 20 of their 64 dimensions.
+    The product of the two layers has few singular values of any size: in Whisper turbo's first
+    20 layers, a head uses about 15 of its 64 dimensions.
     """
-    of_queries, of_keys = (np.linalg.qr(rows.T.astype(float), "r") for rows in (queries, keys))
+    of_queries, of_keys = (np.linalg.qr(rows.T.astype(float)).R for rows in (queries, keys))
     left, values, right = np.linalg.svd(of_queries @ of_keys.T)
     kept = values > FAINTEST_SCORE
     scale = values[kept, None] ** -0.5

@@ -123,6 +123,18 @@ def test_real_calls_a_word_late_are_mended_and_right_ones_stay(shared):
     assert wrong[1] < 0.05 * wrong[0]
 
 
+@pytest.mark.parametrize("name", ["CAR0001", "GAS0003", "MSK0001"])
+def test_a_third_person_who_gives_some_of_the_answers_stays(shared, name):
+    lines = [row.split() for row in (shared / f"data/calls/{name}.stm").read_text().splitlines()]
+    rows = [
+        (f" {word}", "Parent" if line[2] != lines[0][2] and at % 7 == 0 else line[2])
+        for at, line in enumerate(lines)
+        for word in line[5:]
+    ]
+    text = tagged.encode(*zip(*rows, strict=True))
+    assert "Parent" in text and sat.refine(text, "builtin") == text
+
+
 def test_training_learns_and_its_weights_give_the_same_logits_without_torch(tmp_path):
     torch = pytest.importorskip("torch", reason="needs the train extra")
     from refine.training.tagger import Example, Network, as_batch, train
