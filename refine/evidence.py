@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from itertools import groupby
 from statistics import fmean
 
-from refine.transfer import MAX_RUN
-
 ROUNDING = 0.0005  # Confidences are stored to three places, so a stored 1 is not certainty.
+MAX_RUN = 5  # The most words in a row that the locality gate lets a model relabel.
 MARGIN, LONG_MARGIN = 0.25, 1.0  # For a run of words, and for one of over MAX_RUN.
 ENOUGH, PER_TURN = 2.0, 0.09  # For a transcript: no right one in the development text has more.
 

@@ -7,9 +7,9 @@ from itertools import groupby
 from metrics.alignment import GAP, align, distance
 from metrics.mapping import best_map
 from refine import tagged
+from refine.evidence import MAX_RUN
 from refine.prompts import END
 
-MAX_RUN = 5  # The most words in a row that the locality gate lets a model relabel.
 MAX_EDIT_RATE = 0.3  # Completions that loop have 0.49 or more.
 
 _UNIT = re.compile(rf"[{tagged.UNSPACED}]|[^\W{tagged.UNSPACED}]+")
