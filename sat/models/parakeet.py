@@ -8,7 +8,7 @@ from sat.models import hub, store
 REPO = "nvidia/parakeet-tdt-0.6b-v3"
 REVISION = "541d1f99c6b0c3cd0b11a95167540bb8edefd82b"
 SHA256 = "3a2026366188c8c68598edbbff92f8d11590a08e0ae2e6775544e7b07d6a5e11"  # of the weights
-VERSION = 4  # of the converted layout and of the adapter in it; each version has its own folder
+VERSION = 3  # of the converted layout and of the adapter in it; each version has its own folder
 
 
 def converted_home(quantised: bool = True) -> Path:

@@ -10,7 +10,6 @@ import numpy as np
 
 from kaldi_stage.types import Floats
 from sat import progress
-from sat.models import pruning
 from sat.models.adapter import Adapter
 from sat.models.graphs import ONNXRUNTIME, Graph, Weights, building
 from sat.models.parakeet_shapes import LONGEST_FRAMES, MEL_BINS, STATE_WIDTH
@@ -72,10 +71,8 @@ def _conformer(g: Graph, x: str, extras: list[str], frames: str, weights: Weight
 def _feed_forward(g: Graph, x: str, weights: Weights, name: str) -> str:
     """A few inputs are huge and have tiny weights. Evening them out halves int8's error here."""
     first, second = (weights[f"{name}.linear{number}.weight"] for number in (1, 2))
-    gain, bias = (weights / f"norm_{name}").affine
-    live = ~pruning.dead_neurons(pruning.folded(first, 0, gain, bias), second)  # 7 in 8
-    first, second = first[live], second[:, live]
     sizes = np.sqrt(np.square(first).mean(axis=0)).clip(min=1e-6)
+    gain, bias = (weights / f"norm_{name}").affine
     even = g.LayerNormalization(x, gain * sizes, bias * sizes, epsilon=EPSILON)
     wide = g.silu(g.linear(even, first / sizes))
     return g.linear(wide, second / 2, after_silu=True)  # a half step

@@ -4,12 +4,10 @@ A layer here is `rows`, [outputs, inputs + 1], as `folded` gives them.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.cluster.vq import kmeans, vq
 
 from kaldi_stage.types import Floats, Ints
 
-DEAD = 8.0  # On speech, music and noise, Parakeet's neurons past this give 0.001% of the output.
 RADIUS = 0.1  # A neuron's copies lie within this share of its length.
 GROUPS = 32  # The neurons that stand in for a layer's copies, to within 0.5% of its output.
 FAINTEST_SCORE = 0.001  # Dropping singular values under this moves attention's output by 1%.
@@ -19,12 +17,6 @@ def folded(weight: Floats, bias: Floats | float, gain: Floats, shift: Floats) ->
     """A linear layer with the layer norm before it folded in. The last column is the bias."""
     scaled = weight * gain
     return np.column_stack([scaled - scaled.mean(axis=1, keepdims=True), weight @ shift + bias])
-
-
-def dead_neurons(rows: Floats, outgoing: Floats) -> NDArray[np.bool_]:
-    """Those with a bias far below what their input can lift, and small outgoing weights."""
-    reach, sizes = np.linalg.norm(rows[:, :-1], axis=1), np.linalg.norm(outgoing, axis=0)
-    return np.asarray(-rows[:, -1] * np.median(sizes) > DEAD * reach * sizes)
 
 
 def copied_neurons(rows: Floats, multiple: int) -> tuple[Ints, Floats]:

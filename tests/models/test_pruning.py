@@ -1,4 +1,4 @@
-"""Planted dead neurons, copies and unused dimensions are found, and nothing else is."""
+"""Planted copies and unused dimensions are found, and nothing else is."""
 
 import numpy as np
 import pytest
@@ -23,13 +23,6 @@ def test_a_folded_layer_gives_the_outputs_of_the_norm_and_the_layer(normal):
     x, rows = normalised(normal(20, WIDTH)), pruning.folded(weight, bias, gain, shift)
     expected = (x * gain + shift) @ weight.T + bias
     np.testing.assert_allclose(x @ rows[:, :-1].T + rows[:, -1], expected, atol=1e-4)
-
-
-def test_a_neuron_that_seldom_fires_but_has_large_weights_is_not_dead(normal):
-    rows, outgoing = normal(50, WIDTH + 1) / WIDTH**0.5, normal(WIDTH, 50)
-    rows[:10, -1] = -6
-    outgoing[:, :5] /= 2
-    assert np.flatnonzero(pruning.dead_neurons(rows, outgoing)).tolist() == [0, 1, 2, 3, 4]
 
 
 def test_copies_are_grouped_with_their_own_kind(normal):

@@ -7,7 +7,7 @@ import sat
 from kaldi_stage.types import RATE
 from metrics.alignment import distance
 from metrics.normalise import tokenise
-from sat.models import hub, parakeet, parakeet_graphs, pruning
+from sat.models import hub, parakeet, parakeet_graphs
 from sat.options import Setup
 from sat.words.choice import Recognisers
 from sat.words.comparing import letters
@@ -59,16 +59,12 @@ def both(networks, oracle, clip):
     return zip(ours, (each.numpy() for each in (frames, predicted, scores)), strict=True)
 
 
-@pytest.mark.parametrize(("dead", "error"), [(np.inf, 1e-4), (pruning.DEAD, 0.01)])
-def test_the_float_graphs_are_those_of_transformers(
-    oracle, weights, line, tmp_path, monkeypatch, dead, error
-):
-    monkeypatch.setattr(pruning, "DEAD", dead)
+def test_the_float_graphs_are_those_of_transformers(oracle, weights, line, tmp_path, monkeypatch):
     monkeypatch.setattr(parakeet_graphs, "LAYERS", 2)  # All 24 would write 2.4 GB.
     monkeypatch.setitem(oracle.encoder._modules, "layers", oracle.encoder.layers[:2])
     parakeet_graphs.convert(weights / "model.safetensors", tmp_path, quantised=False)
     for ours, theirs in both(Networks(tmp_path), oracle, line(2)):
-        assert np.linalg.norm(ours - theirs) < error * np.linalg.norm(theirs)
+        assert np.linalg.norm(ours - theirs) < 1e-4 * np.linalg.norm(theirs)
 
 
 def test_the_int8_graphs_stay_close_to_transformers(model, oracle, line):
