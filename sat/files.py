@@ -5,6 +5,7 @@ can't make again is never replaced without a copy that a notice names, and no co
 earlier one. Callers say which files those are, with `backup`.
 """
 
+import hashlib
 import os
 import re
 import secrets
@@ -15,7 +16,6 @@ import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
-from hashlib import file_digest
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO
@@ -71,7 +71,7 @@ def file_hash(path: Path) -> str:
     if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises if the name is too long)
         return ""
     with path.open("rb") as stream:
-        return file_digest(stream, "sha256").hexdigest()
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def write_atomic(

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from sat.cli.voices import Embedder
 from sat.options import Device
 
 
@@ -17,9 +18,7 @@ def command(
         Literal["per-recording", "global"],
         typer.Option(help="global: a name means the same person in every file."),
     ] = "per-recording",
-    embedder: Annotated[
-        str, typer.Option(help="The speaker network: auto, campplus, builtin or an ONNX file.")
-    ] = "auto",
+    embedder: Embedder = "auto",
     segmenter: Annotated[Path | None, typer.Option(help="A segmentation network, as ONNX.")] = None,
     backend: Annotated[
         Path | None, typer.Option(help="A bundle to start from, in the place of stock.")

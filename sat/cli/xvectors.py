@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from sat.cli.voices import Embedder
+
 
 def command(
     audio: Annotated[list[Path], typer.Argument(help="Recordings.")],
@@ -12,9 +14,7 @@ def command(
     speech: Annotated[
         Path | None, typer.Option(help="Speech regions.", show_default="Kaldi's energy VAD")
     ] = None,
-    embedder: Annotated[
-        str, typer.Option(help="The speaker network: auto, campplus, builtin or an ONNX file.")
-    ] = "auto",
+    embedder: Embedder = "auto",
     backend: Annotated[Path | None, typer.Option(help="A bundle, in the place of stock.")] = None,
     threads: Annotated[int | None, typer.Option(min=1, show_default="every core")] = None,
 ) -> None:

@@ -5,7 +5,6 @@ Only case and punctuation ever change in a word that stays.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 from sat.layout.disfluencies import find_disfluencies
 from sat.layout.order import in_reading_order, reading_order
@@ -171,6 +170,5 @@ def _is_full_stop(text: str, apart: bool, language: str) -> bool:
     return known or (apart and len(word) > 3)
 
 
-@lru_cache(maxsize=2**12)
 def _stem(text: str) -> str:
     return split_word(text)[0].lower().replace("’", "'")

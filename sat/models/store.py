@@ -13,6 +13,7 @@ from platformdirs import user_cache_path
 
 from sat import progress
 from sat.errors import SatError
+from sat.files import file_hash
 
 CONTENTS = "sha256.json"  # in each built folder: the hash of every other file
 
@@ -58,7 +59,7 @@ def has_hash(path: Path, sha256: str) -> bool:
     """A file that passed is read again only when its size or its time of change is another."""
     try:
         if recall(_stamp(path, sha256)) is None:
-            if _hash(path) != sha256:
+            if file_hash(path) != sha256:
                 return False
             _vouch(path, sha256)
     except OSError:
@@ -87,7 +88,7 @@ def _build(folder: Path, fill: Callable[[Path], object]) -> None:
     try:
         fill(draft)
         files = sorted(path for path in draft.rglob("*") if path.is_file())
-        contents = {path.relative_to(draft).as_posix(): _hash(path) for path in files}
+        contents = {path.relative_to(draft).as_posix(): file_hash(path) for path in files}
         (draft / CONTENTS).write_text(json.dumps(contents))
         for path in (*files, draft / CONTENTS):
             with path.open("r+b") as file:
@@ -99,11 +100,6 @@ def _build(folder: Path, fill: Callable[[Path], object]) -> None:
         draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
-
-
-def _hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _vouch(path: Path, sha256: str) -> None:

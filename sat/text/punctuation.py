@@ -55,6 +55,7 @@ def continues(before: str, text: str) -> bool:
     return not UNSPACED.search(before[-1] + text[0])
 
 
+@lru_cache(maxsize=2**12)
 def capitalised(text: str, language: str | None = None) -> str:
     """With a capital, unless it has one elsewhere, as "iPhone" does."""
     if not text.islower():
